@@ -1,0 +1,1 @@
+"""Graded model comparison and audit reports from prediction files."""

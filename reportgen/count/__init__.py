@@ -1,0 +1,1 @@
+"""The last stage that sees rows."""

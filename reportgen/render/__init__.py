@@ -1,0 +1,1 @@
+"""From a Report to pages and files."""

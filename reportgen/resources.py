@@ -1,0 +1,10 @@
+"""Where the bundled templates and sample data are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds them inside the package; a checkout, beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+TEMPLATES = _ROOT / "templates"
+SAMPLE_DATA = _ROOT / "sample_data"

@@ -1,0 +1,98 @@
+"""What reading hands to counting: validated, row-aligned arrays."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.report import Choice, Input, LeftOut, Report, Target
+from reportgen.settings import Task
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.signedinteger[Any]]
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    reversed: bool = False
+    levels: tuple[str, ...] = ()
+    """Text scores, least likely first. The scores are then their positions, from 1."""
+
+
+@dataclass(frozen=True)
+class SampleInfo:
+    """What is known of a sample apart from its rows, wherever those are."""
+
+    models: tuple[ModelInfo, ...]
+    left_out: LeftOut = field(default_factory=LeftOut)
+    newest: dt.date | None = None
+    cluster_column: str | None = None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's output. Every value is finite, and scores are on the model's own scale."""
+
+    scores: Floats | None = None
+    """The positive class's score, or the numeric prediction."""
+    per_class: tuple[Floats, ...] = ()
+    """For several classes: one column per class, in the order of the target's classes."""
+    predicted: Codes | None = None
+    """Positions in the target's classes."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """One segment or period. Periods read 2024-03-31, 2024-W13, 2024-03, 2024-Q1 or 2024."""
+
+    kind: Literal["segment", "period"]
+    column: str
+    value: str
+    immature: bool = False
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One column's groups in display order, none empty, and each row's position among them."""
+
+    groups: tuple[Group, ...]
+    codes: Codes
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows that every one of its models has scored, whether labelled yet or not."""
+
+    info: SampleInfo
+    truth: NDArray[Any]
+    """Positions in the target's classes, or NO_LABEL; for regression, floats or NaN."""
+    predictions: dict[str, Predictions]
+    weight: Floats | None = None
+    """Above zero."""
+    count: Floats | None = None
+    """Whole numbers above zero."""
+    cluster: Codes | None = None
+    """Each row's unit, from 0."""
+    groupings: tuple[Grouping, ...] = ()
+
+
+Rows = TypeVar("Rows", covariant=True)
+
+
+@dataclass(frozen=True)
+class Dataset(Generic[Rows]):
+    """All that a run reads. Model names are unique across `samples`, and across `baseline`."""
+
+    task: Task
+    target: Target
+    samples: Sequence[Rows]
+    baseline: Sequence[Rows] = ()
+    baseline_report: Report | None = None
+    inputs: Sequence[Input] = ()
+    choices: Sequence[Choice] = ()

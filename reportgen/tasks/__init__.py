@@ -1,0 +1,1 @@
+"""From counts to each task's part of the Report."""
