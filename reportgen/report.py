@@ -15,6 +15,10 @@ Number = int | float
 Series = list[float | None]
 Severity = Literal["severe", "warning", "note"]
 Status = Literal["adequate", "inadequate", "inconclusive"]
+Test = Literal["delong", "delong_unpaired", "mcnemar", "paired", "unpaired"]
+RocOrder = Literal["above", "below", "crosses", "same"]
+Outcome = Literal["better", "worse", "negligible", "unclear", "untestable"]
+Movement = Literal["stable", "moderate", "shifted", "too_few_rows"]
 
 
 class Part(Struct, frozen=True):
@@ -202,7 +206,7 @@ class Shift(Part, frozen=True):
     """How far predictions have moved from a reference."""
 
     noise: float
-    verdict: Literal["stable", "moderate", "shifted", "within_noise", "too_few_rows"]
+    verdict: Movement
     shares: list[float]
     terms: list[float]
     empty_bins: int
@@ -280,15 +284,15 @@ class Comparison(Part, frozen=True, kw_only=True):
     model: str
     against: str
     measure: str
-    test: Literal["delong", "delong_unpaired", "mcnemar", "paired", "unpaired"]
+    test: Test
     difference: float | None
     low: float | None = None
     high: float | None = None
     z: float | None = None
     p: float | None = None
     p_adjusted: float | None = None
-    outcome: Literal["better", "worse", "negligible", "unclear", "untestable"] = "untestable"
-    roc: Literal["above", "below", "crosses", "same"] | None = None
+    outcome: Outcome = "untestable"
+    roc: RocOrder | None = None
 
 
 class Slice(Part, frozen=True, kw_only=True):

@@ -1,0 +1,96 @@
+"""One word per question: adequate only when the whole interval is within tolerance."""
+
+from collections.abc import Sequence
+
+from reportgen.audit.decay import loss, period_reference
+from reportgen.measures import MEASURES
+from reportgen.metrics.differences import independent
+from reportgen.report import Estimate, Finding, Model, Report, Status
+
+_FAULTS = {
+    "ranking": {"ranks_backwards", "weak_ranking", "no_better_than_chance"},
+    "calibration": {
+        "risk_overstated",
+        "risk_understated",
+        "overconfident",
+        "underconfident",
+        "band_understated",
+    },
+    "stability": {"scores_shifted", "latest_period_shifted", "worse_than_baseline", "decay", "weak_period"},
+}
+
+
+def statuses(report: Report, model: Model, findings: Sequence[Finding]) -> dict[str, Status]:
+    """Leave out any question that the input cannot answer."""
+    faults = {finding.code for finding in findings if finding.model == model.name and _is_fault(finding)}
+    sound = {
+        "ranking": _ranks(report, model),
+        "calibration": _calibrated(report, model),
+        "stability": _stable(report, model),
+    }
+    return {
+        question: "inadequate" if faults & _FAULTS[question] else "adequate" if within else "inconclusive"
+        for question, within in sound.items()
+        if within is not None
+    }
+
+
+def _is_fault(finding: Finding) -> bool:
+    # An interval that holds both chance and a good AUC shows too few rows, not a bad model.
+    return finding.severity == "severe" or (
+        finding.severity == "warning" and finding.code != "no_better_than_chance"
+    )
+
+
+def _ranks(report: Report, model: Model) -> bool | None:
+    if model.value("auc") is None:
+        return None
+    return round(model.metrics["auc"].low or 0.0, 12) >= report.tolerances.min_auc
+
+
+def _calibrated(report: Report, model: Model) -> bool | None:
+    if model.calibration is None:
+        return None
+    limits, stretch = report.tolerances, model.design_effect**0.5
+
+    def within(estimate: Estimate) -> bool:
+        if estimate.value is None or estimate.low is None or estimate.high is None:
+            return False
+        ends = (estimate.value + (end - estimate.value) * stretch for end in (estimate.low, estimate.high))
+        return all(limits.calibration_low <= end <= limits.calibration_high for end in ends)
+
+    return within(model.metrics["observed_expected"]) and within(model.metrics["calibration_slope"])
+
+
+def _stable(report: Report, model: Model) -> bool | None:
+    measure = report.headline
+    dated = [part for part in report.periods(model.name) if part.value]
+    shifts = [
+        shift
+        for shift in (model.baseline and model.baseline.shift, dated[-1].shift if dated else None)
+        if shift
+    ]
+    pairs = []
+    if model.baseline and None not in (model.value(measure), model.baseline.metrics[measure].value):
+        pairs.append((model.metrics[measure], model.baseline.metrics[measure]))
+    reference, held = period_reference(report, model)
+    if reference and held:
+        pairs.append((held[-1].metrics[measure], reference))
+    if not shifts and not pairs:
+        return None
+    return all(shift.verdict == "stable" for shift in shifts) and all(
+        _held_up(report, *pair) for pair in pairs
+    )
+
+
+def _held_up(report: Report, now: Estimate, before: Estimate) -> bool:
+    change = independent(now, before).estimate
+    worst = change.high if MEASURES[report.headline].better == "lower" else change.low
+    if worst is None or before.value is None:
+        return False
+    return (
+        loss(
+            report.headline, before.value + worst, before.value, report.tolerances.auc_drop, report.tolerances
+        )
+        < 1
+    )

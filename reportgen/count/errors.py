@@ -1,0 +1,95 @@
+"""Count a numeric model's errors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.count.local import LocalRows
+from reportgen.count.rows import Mean
+from reportgen.count.scores import count_values
+from reportgen.count.tally import Tally
+from reportgen.sample import Codes, Floats
+
+
+@dataclass(frozen=True)
+class ErrorSums:
+    absolute: Mean
+    squared: Mean
+    signed: Mean
+    log_squared: Mean | None
+    relative: Mean | None
+    truth_variance: float
+
+
+@dataclass(frozen=True)
+class ErrorCounts:
+    rows: LocalRows
+    model: str
+
+    @property
+    def _scores(self) -> Floats:
+        scores = self.rows.predictions(self.model).scores
+        assert scores is not None
+        return scores
+
+    @property
+    def actual(self) -> Floats:
+        return self.rows.labelled.truth
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return self.rows.labelled.column(self._scores)
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.predicted - self.actual
+
+    @cached_property
+    def relative(self) -> Floats | None:
+        return abs(self.errors / self.actual) if self.actual.all() else None
+
+    @property
+    def size(self) -> int:
+        return round(self.rows.labelled.weights.rows(np.ones(len(self.actual), bool)))
+
+    def sums(self) -> ErrorSums:
+        weights, actual = self.rows.labelled.weights, self.actual
+        has_logs = min(actual.min(), self.predicted.min()) >= 0
+        varies = actual.min() < actual.max()
+        return ErrorSums(
+            absolute=weights.mean(abs(self.errors)),
+            squared=weights.mean(self.errors**2),
+            signed=weights.mean(self.errors),
+            log_squared=weights.mean((np.log1p(self.predicted) - np.log1p(actual)) ** 2)
+            if has_logs
+            else None,
+            relative=None if self.relative is None else weights.mean(self.relative),
+            truth_variance=weights.average((actual - weights.average(actual)) ** 2) if varies else 0.0,
+        )
+
+    def tally(self, values: Floats) -> Tally:
+        """Tally one number per labelled row, smallest first."""
+        return count_values(values, self.rows.labelled.weights, reverse=True)
+
+    def predictions_of_everyone(self) -> Tally:
+        return count_values(self.rows.column(self._scores), self.rows.weights)
+
+    def too_high(self) -> float:
+        return self.rows.labelled.weights.average(self.errors > 0)
+
+    def grid(self, x: Floats, x_edges: Floats, y: Floats, y_edges: Floats) -> Floats:
+        """Give the share of rows in each cell of even bins; the outer cells take what lies beyond."""
+        columns, rows = len(x_edges) - 1, len(y_edges) - 1
+        cell = _bin(x, x_edges) * rows + _bin(y, y_edges)
+        weight = np.bincount(cell, self.rows.labelled.weights.total, columns * rows).astype(float)
+        return np.asarray(weight / weight.sum()).reshape(columns, rows)
+
+    def absolute_minus(self, other: "ErrorCounts") -> Mean:
+        return self.rows.labelled.weights.mean(abs(self.errors) - abs(other.errors))
+
+
+def _bin(values: Floats, edges: Floats) -> Codes:
+    bins = len(edges) - 1
+    position: Floats = (values - edges[0]) * (bins / (edges[-1] - edges[0]))
+    return position.clip(0, bins - 1).astype(np.intp)

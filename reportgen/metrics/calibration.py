@@ -1,0 +1,173 @@
+"""Whether probabilities can be taken at face value."""
+
+from itertools import pairwise
+from math import exp, log, sqrt
+
+import numpy as np
+from scipy import special
+
+from reportgen.count.tally import Block, Mass, Tally, correction, dot
+from reportgen.metrics.bands import FEW_SCORES, even_edges, up_to
+from reportgen.metrics.intervals import ALPHA, Z, proportion, two_sided, undefined
+from reportgen.metrics.logistic import calibration_line, uncertain_steps
+from reportgen.report import Calibration, CalibrationBand, Estimate, Metrics, NetBenefit
+from reportgen.sample import Floats
+
+KEYS = (
+    "observed_expected",
+    "brier",
+    "log_loss",
+    "ece",
+    "calibration_intercept",
+    "calibration_slope",
+    "spiegelhalter_z",
+    "spiegelhalter_p",
+    "hosmer_lemeshow",
+    "hosmer_lemeshow_p",
+    "jeffreys_p",
+)
+_EPSILON = float(np.finfo(float).eps)
+_LEAST_EXPECTED = 5
+
+
+def essentials(tally: Tally) -> Metrics:
+    """Give the two measures that every segment and period gets."""
+
+    def terms(block: Block) -> list[float]:
+        (positives, negatives), p = block.added, block.scores
+        brier = dot(positives.weight, (1 - p) ** 2) + dot(negatives.weight, p**2)
+        return [brier, dot(positives.weight + negatives.weight, p)]
+
+    squared_error, expected = tally.sum(terms).tolist()
+    return {
+        "observed_expected": _observed_expected(tally, expected),
+        "brier": Estimate(squared_error / tally.total.weight),
+    }
+
+
+def calibration(tally: Tally, bands: int) -> tuple[Metrics, Calibration]:
+    observed, expected = _per_band(tally, even_edges(tally, bands))
+    gaps = sum(abs(yes.weight - events) for (yes, _), events in zip(observed, expected, strict=True))
+    if len(tally) <= FEW_SCORES:
+        observed, expected = _per_band(tally, tally.flagged)
+    total = tally.total.weight
+    metrics = essentials(tally) | calibration_line(tally)
+    metrics |= {"log_loss": Estimate(_log_loss(tally)), "ece": Estimate(gaps / total)}
+    if not tally.weighted:
+        metrics |= _spiegelhalter(tally) | _hosmer_lemeshow(observed, expected)
+        metrics["jeffreys_p"] = Estimate(
+            _jeffreys(tally.positives.total, tally.negatives.total, sum(expected))
+        )
+    table = [
+        CalibrationBand(
+            rows=(yes + no).weight,
+            predicted=min(events / (yes + no).weight, 1.0),
+            observed=proportion(yes, no, tally.weighted),
+            jeffreys_p=None if tally.weighted else _jeffreys(yes, no, events),
+        )
+        for (yes, no), events in zip(observed, expected, strict=True)
+    ]
+    start, stop = uncertain_steps(tally)
+    fitted = sum(side.rows[stop] - side.rows[start] for side in (tally.positives, tally.negatives))
+    metrics = {key: metrics.get(key, undefined("weighted")) for key in KEYS}
+    return metrics, Calibration(table, round(tally.total.rows - fitted), net_benefit(tally))
+
+
+def _observed_expected(tally: Tally, expected: float) -> Estimate:
+    if not expected:
+        return undefined("nothing_expected")
+    observed = tally.positives.total.weight
+    value = observed / expected
+    if not observed:
+        # The exact Poisson limit for no events.
+        return Estimate(0.0, 0.0, -log(ALPHA / 2) * tally.total.weight / tally.total.size / expected)
+    variance = (1 - observed / tally.total.weight) / observed
+    if tally.weighted:
+
+        def squares(block: Block) -> float:
+            (positives, negatives), scaled = block.added, value * block.scores
+            return dot(positives.squares, (1 - scaled) ** 2) + dot(negatives.squares, scaled**2)
+
+        variance = correction(tally.total.rows) * float(tally.sum(squares)) / observed**2
+    if not tally.has_both_classes or variance <= 0:
+        return Estimate(value)
+    margin = exp(Z * sqrt(variance))
+    return Estimate(value, value / margin, value * margin)
+
+
+def _log_loss(tally: Tally) -> float:
+    def loss(block: Block) -> float:
+        (positives, negatives), p = block.added, block.scores.clip(_EPSILON, 1 - _EPSILON)
+        return -dot(positives.weight, np.log(p)) - dot(negatives.weight, np.log(1 - p))
+
+    return float(tally.sum(loss)) / tally.total.weight
+
+
+def _spiegelhalter(tally: Tally) -> Metrics:
+    """Test the Brier score against its value under true probabilities (Spiegelhalter 1986)."""
+
+    def terms(block: Block) -> list[float]:
+        (positives, negatives), p = block.added, block.scores
+        expected, lean = (positives.weight + negatives.weight) * p, 1 - 2 * p
+        return [dot(positives.weight - expected, lean), dot(expected * (1 - p), lean**2)]
+
+    excess, variance = tally.sum(terms).tolist()
+    if not variance:
+        return dict.fromkeys(("spiegelhalter_z", "spiegelhalter_p"), undefined("no_variance"))
+    z = excess / sqrt(variance)
+    return {"spiegelhalter_z": Estimate(z), "spiegelhalter_p": Estimate(two_sided(z))}
+
+
+def _per_band(tally: Tally, edges: Floats) -> tuple[list[tuple[Mass, Mass]], list[float]]:
+    """Give each band's positives and negatives, and its expected events."""
+    yes, no = (up_to(tally, side, edges).map(np.diff) for side in (tally.positives, tally.negatives))
+
+    def expected(low: float, high: float) -> float:
+        start = int(tally.flagged.searchsorted(low, side="right")) - 1
+        stop = min(int(tally.flagged.searchsorted(high)), len(tally))
+        return float(
+            tally.sum(
+                lambda block: dot(np.diff((block.tp + block.fp).clip(low, high)), block.scores), start, stop
+            )
+        )
+
+    bands = [(band, low, high) for band, (low, high) in enumerate(pairwise(edges)) if high > low]
+    return [(yes.at(band), no.at(band)) for band, _, _ in bands], [
+        expected(low, high) for _, low, high in bands
+    ]
+
+
+def _hosmer_lemeshow(observed: list[tuple[Mass, Mass]], expected: list[float]) -> Metrics:
+    """Test the bands together, with one degree of freedom each, since the scores were not fitted here."""
+    merged = [np.zeros(3)]
+    for (yes, no), events in zip(reversed(observed), reversed(expected), strict=True):
+        if merged[-1][1] >= _LEAST_EXPECTED:
+            merged.append(np.zeros(3))
+        merged[-1] += yes.rows, events, (yes + no).rows
+    if len(merged) > 1 and merged[-1][1] < _LEAST_EXPECTED:
+        merged[-2:] = [merged[-2] + merged[-1]]
+    seen, due, rows = np.array(merged).T
+    variance = due * (1 - due / rows)
+    if due.min() < _LEAST_EXPECTED or variance.min() <= 0:
+        reason = "few_expected" if due.min() < _LEAST_EXPECTED else "no_variance"
+        return dict.fromkeys(("hosmer_lemeshow", "hosmer_lemeshow_p"), undefined(reason))
+    statistic = float(((seen - due) ** 2 / variance).sum())
+    p = float(special.chdtrc(len(merged), statistic))
+    return {"hosmer_lemeshow": Estimate(statistic), "hosmer_lemeshow_p": Estimate(p)}
+
+
+def _jeffreys(yes: Mass, no: Mass, expected: float) -> float:
+    """Give the chance that the true rate is under the predicted one; small means risk is understated."""
+    return float(special.betainc(yes.rows + 0.5, no.rows + 0.5, min(expected / (yes + no).rows, 1.0)))
+
+
+def net_benefit(tally: Tally) -> NetBenefit:
+    """Weigh events found against false alarms at each threshold's odds (Vickers and Elkin 2006)."""
+    total = tally.total.weight
+    rate = tally.positives.total.weight / total
+    thresholds = np.arange(1, 100) / 100
+    if 0 < rate < 0.05:
+        thresholds = np.union1d(thresholds, np.arange(1, 41) * rate / 4)
+    odds, steps = thresholds / (1 - thresholds), tally.step(thresholds)
+    model = (tally.positives.weight[steps] - tally.negatives.weight[steps] * odds) / total
+    return NetBenefit(thresholds.tolist(), model.tolist(), (rate - (1 - rate) * odds).tolist())

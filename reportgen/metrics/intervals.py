@@ -1,0 +1,74 @@
+"""95% intervals and the tests that go with them."""
+
+from collections.abc import Sequence
+from math import inf, isfinite, sqrt
+
+from scipy import special
+
+from reportgen.count.rows import Mean
+from reportgen.count.tally import Mass, correction
+from reportgen.report import Estimate
+
+ALPHA = 0.05
+Z = float(special.ndtri(1 - ALPHA / 2))
+
+
+def undefined(reason: str) -> Estimate:
+    return Estimate(None, reason=reason)
+
+
+def ratio(numerator: float, denominator: float, reason: str) -> Estimate:
+    return Estimate(float(numerator / denominator)) if denominator else undefined(reason)
+
+
+def wald(value: float, variance: float, low: float = -inf, high: float = inf, z: float = Z) -> Estimate:
+    margin = z * sqrt(variance)
+    return Estimate(value, max(value - margin, low), min(value + margin, high), variance=variance)
+
+
+def student(mean: Mean, low: float = -inf) -> Estimate:
+    """Give a mean Student's interval."""
+    if not (isfinite(mean.value) and isfinite(mean.variance)):
+        return undefined("overflow")
+    if mean.units < 2:
+        return Estimate(mean.value)
+    return wald(mean.value, mean.variance, low, z=float(special.stdtrit(mean.units - 1, 1 - ALPHA / 2)))
+
+
+def clopper_pearson(rate: float, size: float) -> Estimate:
+    yes, no = rate * size, (1 - rate) * size
+    low = float(special.betaincinv(yes, no + 1, ALPHA / 2)) if yes > 0 else 0.0
+    high = float(special.betaincinv(yes + 1, no, 1 - ALPHA / 2)) if no > 0 else 1.0
+    return Estimate(rate, low, high, variance=rate * (1 - rate) / size)
+
+
+def proportion(yes: Mass, no: Mass, weighted: bool, reason: str = "no_rows") -> Estimate:
+    """Give a rate its exact interval; with weights, at the size that matches its variance."""
+    both = yes + no
+    if both.weight <= 0:
+        return undefined(reason)
+    rate = yes.weight / both.weight
+    size = both.size if weighted else both.rows
+    if weighted and 0 < rate < 1:
+        spread = correction(both.rows) * (yes.squares * (1 - rate) ** 2 + no.squares * rate**2)
+        size = rate * (1 - rate) * both.weight**2 / spread if spread > 0 else size
+    return clopper_pearson(rate, size)
+
+
+def two_sided(z: float, freedom: float = inf) -> float:
+    return float(2 * (special.ndtr(-abs(z)) if freedom == inf else special.stdtr(freedom, -abs(z))))
+
+
+def mcnemar_z(first: float, second: float) -> float:
+    """Compare two counts of discordant rows, with the continuity correction."""
+    gap = first - second
+    return (gap - (1 if gap > 0 else -1)) / sqrt(first + second) if gap else 0.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values for their number (Holm 1979)."""
+    adjusted, largest = [0.0] * len(p_values), 0.0
+    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        largest = max(largest, min(1.0, (len(p_values) - rank) * p_values[position]))
+        adjusted[position] = largest
+    return adjusted

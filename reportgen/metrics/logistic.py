@@ -1,0 +1,118 @@
+"""The calibration intercept and slope: logistic fits on the scores' log odds (Cox 1958)."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.count.tally import Block, Tally, dot
+from reportgen.metrics.intervals import undefined, wald
+from reportgen.report import Estimate, Metrics
+from reportgen.sample import Floats
+
+_COARSE_STEPS = 1 << 13
+
+
+def uncertain_steps(tally: Tally) -> tuple[int, int]:
+    """Give the range of steps whose scores are neither 0 nor 1."""
+    return int(tally.keys[0] == -1), len(tally) - int(tally.keys[-1] == 0)
+
+
+def calibration_line(tally: Tally) -> Metrics:
+    start, stop = uncertain_steps(tally)
+    (first_positive, last_positive), (first_negative, last_negative) = spans = [
+        (weight.searchsorted(weight[start], side="right"), weight.searchsorted(weight[stop]))
+        for weight in (tally.positives.weight, tally.negatives.weight)
+    ]
+    if any(first > last for first, last in spans):
+        return dict.fromkeys(("calibration_intercept", "calibration_slope"), undefined("no_fit"))
+    if stop - start == 1:
+        slope = undefined("constant_scores")
+    elif last_positive <= first_negative or last_negative <= first_positive:
+        slope = undefined("separated")
+    else:
+        slope = _fit(tally, start, stop, with_slope=True)
+    return {"calibration_intercept": _fit(tally, start, stop, with_slope=False), "calibration_slope": slope}
+
+
+def _logit(p: Floats) -> Floats:
+    return np.log(p / (1 - p))
+
+
+class _Point(NamedTuple):
+    likelihood: float
+    gradient: Floats
+    information: Floats
+    spread: Floats
+    """The middle of the sandwich variance."""
+
+
+@dataclass(frozen=True)
+class _Line:
+    """Log odds as a + logit(p), or as a + b·x where x is logit(p) centred and scaled for a steady solve."""
+
+    with_slope: bool
+    centre: float
+    scale: float
+
+    def at(self, coefficients: Floats, tally: Tally, start: int, stop: int) -> _Point:
+        def terms(block: Block) -> list[float]:
+            positives, negatives = block.added
+            x = _logit(block.scores)
+            if self.with_slope:
+                x = (x - self.centre) / self.scale
+            odds = (coefficients[1] * x if self.with_slope else x) + coefficients[0]
+            against = np.exp(-odds.clip(-700, 700))
+            p = 1 / (1 + against)
+            weight, q = positives.weight + negatives.weight, against * p
+            residual, curvature = positives.weight * q - negatives.weight * p, weight * p * q
+            spread = positives.squares * q**2 + negatives.squares * p**2 if tally.weighted else None
+            likelihood = dot(weight, np.log(p)) - dot(negatives.weight, odds.clip(-700))
+            return [
+                likelihood,
+                *_moments(residual, x, 2),
+                *_moments(curvature, x, 3),
+                *_moments(spread, x, 3),
+            ]
+
+        sums, size = tally.sum(terms, start, stop), len(coefficients)
+        information, spread = (sums[first + np.array([[0, 1], [1, 2]])][:size, :size] for first in (3, 6))
+        return _Point(sums[0], sums[1 : 1 + size], information, spread if tally.weighted else information)
+
+    def climb(
+        self, coefficients: Floats, tally: Tally, start: int, stop: int
+    ) -> tuple[Floats, Floats] | None:
+        """Run Newton's method, halving any step that loses ground. Give estimates and their covariance."""
+        point = self.at(coefficients, tally, start, stop)
+        for _ in range(200):
+            inverse = np.linalg.pinv(point.information)
+            step = inverse @ point.gradient
+            if (size := abs(step).max()) < 1e-7 * max(1, abs(coefficients).max()):
+                return (coefficients + step, inverse @ point.spread @ inverse) if inverse.any() else None
+            step *= min(1, max(4, abs(coefficients).max()) / size)
+            floor = point.likelihood - abs(point.likelihood) * 1e-12
+            while (point := self.at(coefficients + step, tally, start, stop)).likelihood < floor:
+                step /= 2
+            coefficients = coefficients + step
+        return None
+
+
+def _moments(values: Floats | None, x: Floats, count: int) -> list[float]:
+    if values is None:
+        return [0.0] * count
+    return [float(values.sum()), dot(values, x), *([dot(values * x, x)] if count > 2 else [])]
+
+
+def _fit(tally: Tally, start: int, stop: int, *, with_slope: bool) -> Estimate:
+    highest, middle, lowest = _logit(tally.scores(np.array([start, (start + stop) // 2, stop - 1]))).tolist()
+    line = _Line(with_slope, middle, (highest - lowest) / 2 or 1.0)
+    guess = np.zeros(2 if with_slope else 1)
+    if stop - start > 4 * _COARSE_STEPS:
+        # A fit on pooled steps lands so close that two passes over all of them finish the job.
+        coarse = tally.coarse(start, stop, _COARSE_STEPS)
+        if (rough := line.climb(guess, coarse, 0, len(coarse))) is not None:
+            guess = rough[0]
+    if (fitted := line.climb(guess, tally, start, stop)) is None:
+        return undefined("no_fit")
+    scale = line.scale if with_slope else 1.0
+    return wald(float(fitted[0][-1]) / scale, max(float(fitted[1][-1, -1]), 0.0) / scale**2)

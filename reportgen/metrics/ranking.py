@@ -1,0 +1,141 @@
+"""How well scores put positives before negatives."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.count.tally import Block, Tally, correction, dot
+from reportgen.measures import SMALL
+from reportgen.metrics.intervals import Z, undefined, wald
+from reportgen.report import Estimate, Metrics, RocOrder
+from reportgen.sample import Floats
+
+_ROUNDING = 1e-12
+
+
+class Peak(NamedTuple):
+    value: float
+    step: int
+
+
+class Ranking(NamedTuple):
+    metrics: Metrics
+    small: bool = False
+    """A class has too few rows, or units, for a firm grade."""
+    widened: bool = False
+    design_effect: float = 1.0
+    ks_step: int = 0
+
+
+def ranking(tally: Tally) -> Ranking:
+    if not tally.has_both_classes:
+        missing = undefined("one_class" if len(tally) else "no_labels")
+        return Ranking(dict.fromkeys(("auc", "gini", "ks", "ks_cutoff"), missing), small=True)
+    plain = delong_variance(tally)
+    variance, positives, negatives = tally.units or (
+        plain,
+        tally.positives.total.rows,
+        tally.negatives.total.rows,
+    )
+    area, widened = auc_interval(tally.auc, variance, positives, negatives)
+    assert area.low is not None and area.high is not None
+    gap = ks(tally)
+    metrics = {
+        "auc": area,
+        "gini": Estimate(2 * tally.auc - 1, 2 * area.low - 1, 2 * area.high - 1),
+        "ks": Estimate(gap.value),
+        "ks_cutoff": Estimate(tally.cutoff(gap.step)) if gap.step else undefined("ks_zero"),
+    }
+    effect = variance / plain if plain > _ROUNDING**2 else 1.0
+    return Ranking(metrics, min(positives, negatives) < SMALL, widened, max(effect, 1.0), gap.step)
+
+
+def delong_variance(tally: Tally) -> float:
+    def squares(block: Block) -> list[float]:
+        return [
+            dot(side.squares, terms**2)
+            for side, terms in zip(block.added, tally.influence(block), strict=True)
+        ]
+
+    above, below = tally.sum(squares)
+    return float(
+        above * correction(tally.positives.total.rows) + below * correction(tally.negatives.total.rows)
+    )
+
+
+def auc_interval(auc: float, variance: float, positives: float, negatives: float) -> tuple[Estimate, bool]:
+    """Give DeLong's interval, widened to cover Newcombe's where it is too narrow; and whether it was."""
+    delong = wald(auc, variance if variance > _ROUNDING**2 else 0.0, 0.0, 1.0)
+    fewest = min(positives, negatives)
+    if fewest >= SMALL and delong.variance:
+        return delong, False
+    assert delong.low is not None and delong.high is not None
+    low, high = (_newcombe_end(auc, end, positives, negatives) for end in (0.0, 1.0))
+    # One row of a class shows nothing of that class's spread.
+    known = delong.variance if fewest > 1 else None
+    return replace(delong, low=min(low, delong.low), high=max(high, delong.high), variance=known), True
+
+
+def _newcombe_end(auc: float, outside: float, m: float, n: float) -> float:
+    """Bisect for one end of the score interval (Newcombe 2006, method 5)."""
+    inside = auc
+    for _ in range(52):
+        t = (inside + outside) / 2
+        variance = t * (1 - t) / (m * n) * (1 + ((m + n) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t)))
+        inside, outside = (t, outside) if (t - auc) ** 2 <= Z**2 * variance else (inside, t)
+    return inside
+
+
+def peak(tally: Tally, height: Callable[[Floats, Floats], Floats]) -> Peak:
+    """Find the strictest step at which a function of TP and FP, of a size about 1, is highest."""
+    blocks = list(tally.blocks())
+    tops = [height(block.tp, block.fp).max() for block in blocks]
+    floor = max(tops) - _ROUNDING
+    block = next(block for block, top in zip(blocks, tops, strict=True) if top >= floor)
+    heights = height(block.tp, block.fp)
+    first = int((heights >= floor).argmax())
+    return Peak(float(heights[first]), block.start + first)
+
+
+def ks(tally: Tally) -> Peak:
+    """Find the widest gap between the two classes' cumulative shares."""
+    positives, negatives = tally.positives.total.weight, tally.negatives.total.weight
+    return peak(tally, lambda tp, fp: (tp * negatives - fp * positives) / (positives * negatives))
+
+
+def average_precision(tally: Tally) -> Estimate:
+    if not tally.has_both_classes:
+        return undefined("one_class" if len(tally) else "no_labels")
+    area = tally.sum(lambda block: dot(np.diff(block.tp), block.tp[1:] / (block.tp[1:] + block.fp[1:])))
+    return Estimate(min(float(area) / tally.positives.total.weight, 1.0))
+
+
+class Outline(NamedTuple):
+    """A ROC curve's corners, turned by 45° so that even its upright parts are a function."""
+
+    along: Floats
+    height: Floats
+
+
+def outline(tally: Tally) -> Outline:
+    along, height = [], []
+    for block in tally.blocks():
+        kind = (block.tp[1:] > block.tp[:-1]).view(np.int8) - (block.fp[1:] > block.fp[:-1]).view(np.int8)
+        corners = np.flatnonzero(np.concatenate(([True], (kind[1:] != kind[:-1]) | (kind[1:] == 0), [True])))
+        recall = block.tp[corners] / tally.positives.total.weight
+        fpr = block.fp[corners] / tally.negatives.total.weight
+        along.append(recall + fpr)
+        height.append(recall - fpr)
+    return Outline(np.concatenate(along), np.concatenate(height))
+
+
+def dominance(first: Outline, second: Outline) -> RocOrder:
+    """Say where one whole ROC curve lies against another; they can only trade places between corners."""
+    leads = first.height - np.interp(first.along, *second), np.interp(second.along, *first) - second.height
+    above = any(lead.max() > _ROUNDING for lead in leads)
+    below = any(lead.min() < -_ROUNDING for lead in leads)
+    if above:
+        return "crosses" if below else "above"
+    return "below" if below else "same"

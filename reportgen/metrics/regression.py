@@ -1,0 +1,25 @@
+"""Measures of numeric predictions."""
+
+from math import sqrt
+
+from reportgen.count.errors import ErrorSums
+from reportgen.metrics.intervals import student, undefined
+from reportgen.report import Estimate, Metrics
+
+
+def error_measures(sums: ErrorSums) -> Metrics:
+    mse = student(sums.squared, low=0.0)
+    root = (None if end is None else sqrt(end) for end in (mse.value, mse.low, mse.high))
+    nmse = r2 = undefined(mse.reason or "constant_truth")
+    if sums.truth_variance and mse.value is not None:
+        nmse, r2 = Estimate(mse.value / sums.truth_variance), Estimate(1 - mse.value / sums.truth_variance)
+    return {
+        "mae": student(sums.absolute, low=0.0),
+        "mse": mse,
+        "rmse": Estimate(next(root), next(root), next(root), mse.reason),
+        "msle": student(sums.log_squared, low=0.0) if sums.log_squared else undefined("negative_values"),
+        "nmse": nmse,
+        "r2": r2,
+        "mape": student(sums.relative, low=0.0) if sums.relative else undefined("zero_truth"),
+        "bias": student(sums.signed),
+    }

@@ -1,0 +1,68 @@
+"""Set a model beside the same model on the baseline."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from reportgen.errors import InputError
+from reportgen.measures import MEASURES
+from reportgen.metrics.differences import independent
+from reportgen.metrics.intervals import undefined
+from reportgen.metrics.stability import Distribution, beside, psi
+from reportgen.report import Baseline, Metrics, Model, Report
+from reportgen.settings import Settings, Tolerances
+
+_CHANGING = ("auc", "ks", "accuracy", "mae")
+
+
+def match_models(names: Sequence[str], earlier: Sequence[Model]) -> dict[str, Model]:
+    """Match models by name, or directly when each side has one."""
+    if len(names) == len(earlier) == 1:
+        return {names[0]: earlier[0]}
+    return {model.name: model for model in earlier if model.name in names}
+
+
+def stored_models(report: Report, settings: Settings) -> list[Model]:
+    """Give an earlier report's models, less any threshold that it fitted to other stakes."""
+    then, now = report.provenance.settings, settings.shaping_results()
+    depends_on = {"cost": ("cost-fp", "cost-fn"), "f_beta": ("beta",)}
+    stale = {rule for rule, keys in depends_on.items() if any(then.get(key) != now.get(key) for key in keys)}
+    return [
+        replace(model, candidates=[option for option in model.candidates if option.rule not in stale])
+        for model in report.models
+    ]
+
+
+def changes(now: Metrics, before: Metrics) -> Metrics:
+    """Give now minus the baseline, with an interval from both samples' variances."""
+    return {
+        f"{key}_change": independent(now[key], before[key]).estimate
+        for key in _CHANGING
+        if key in now and key in before
+    }
+
+
+def against_baseline(
+    model: Model, predictions: Distribution | None, earlier: Model, headline: str, tolerances: Tolerances
+) -> Model:
+    now, then = model.scores, earlier.scores
+    if now and then and (now.reversed, now.levels) != (then.reversed, then.levels):
+        raise InputError(
+            f'the baseline reads the scores of "{earlier.name}" another way. '
+            "Use the same --reverse and --levels as the run that made it."
+        )
+    index, shift, histogram = undefined("no_scores"), None, None
+    if predictions is not None and earlier.spread:
+        index, shift = psi(predictions, earlier.spread, tolerances)
+        histogram = beside(predictions, earlier.spread)
+    kept = {
+        key: value
+        for key, value in earlier.metrics.items()
+        if key in MEASURES and not key.endswith("_change")
+    }
+    p = independent(model.metrics[headline], earlier.metrics[headline]).p
+    return replace(
+        model,
+        metrics=model.metrics | {"psi": index} | changes(model.metrics, earlier.metrics),
+        baseline=Baseline(earlier.name, earlier.rows, kept, earlier.spread, shift, histogram, p),
+    )

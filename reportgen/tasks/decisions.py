@@ -1,0 +1,96 @@
+"""The thresholds that a binary model could use, and the one it does."""
+
+from collections.abc import Collection, Mapping
+from math import isfinite
+
+from reportgen.count.tally import Tally
+from reportgen.errors import UsageError, suggest
+from reportgen.metrics.rates import Stakes, at_threshold
+from reportgen.metrics.thresholds import fit, plain, printed
+from reportgen.report import Candidate
+from reportgen.sample import ModelInfo
+from reportgen.settings import Settings
+
+_NAMED = ("ks", "f1", "cost")
+_SHOWN = ("detection_prevalence", "recall", "precision", "fpr", "accuracy", "f1", "f_beta", "cost")
+
+
+def stakes_of(settings: Settings) -> Stakes:
+    costs = settings.cost_fp, settings.cost_fn
+    return Stakes(settings.beta, (costs[0] or 1.0, costs[1] or 1.0) if any(costs) else None)
+
+
+def threshold_rules(settings: Settings, models: Collection[str]) -> dict[str, str]:
+    """Give each model's rule, where it has one; its own wins over one for all."""
+    rules = {}
+    for text in settings.threshold:
+        model, _, rule = text.rpartition("=")
+        if model and model not in models:
+            raise UsageError(f'--threshold names no model "{model}". {suggest(model, models)}')
+        rules[model] = _checked(rule.strip(), settings)
+    return {model: rule for model in models if (rule := rules.get(model, rules.get("", "")))}
+
+
+def _checked(rule: str, settings: Settings) -> str:
+    folded = rule.lower().replace(" ", "")
+    if folded == "cost" and not stakes_of(settings).costs:
+        raise UsageError("--threshold cost needs to know what errors cost. Give --cost-fp and --cost-fn.")
+    if folded in _NAMED:
+        return folded
+    if folded in (levels := [level.lower().replace(" ", "") for level in settings.levels]):
+        return str(levels.index(folded) + 1)
+    if (
+        folded.startswith("top:")
+        and folded.endswith("%")
+        and 0 < (share := _number(folded[4:-1]) or 0) <= 100
+    ):
+        return f"top:{plain(share)}%"
+    if _number(rule) is None:
+        raise UsageError(
+            f'--threshold must be a number, ks, f1, cost or a share such as top:10%, not "{rule}".'
+        )
+    return rule
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text) if isfinite(float(text)) else None
+    except ValueError:
+        return None
+
+
+def candidates(
+    tally: Tally,
+    model: ModelInfo,
+    rule: str | None,
+    probabilities: bool,
+    stakes: Stakes,
+    fitted: Mapping[str, float],
+) -> list[Candidate]:
+    """List the thresholds worth a look. `fitted` holds the cutoffs that rules gave on the baseline."""
+    in_use = rule or ("0.5" if probabilities else "ks")
+    named = ["ks", "f1", *(["f_beta"] if stakes.beta else []), *(["cost"] if stakes.costs else [])]
+    everyone, found = tally.everyone(), []
+    for name in dict.fromkeys([in_use, *named, in_use if in_use.startswith("top:") else "top:10%"]):
+        given = _number(name)
+        cutoff = given if given is not None else fitted[name] if name in fitted else fit(name, tally, stakes)
+        if cutoff is None:
+            continue
+        metrics = at_threshold(tally.cells(tally.step(cutoff)), tally.weighted, stakes)
+        found.append(
+            Candidate(
+                rule=name if given is None else "number",
+                cutoff=cutoff,
+                printed=printed(cutoff, everyone, model.levels)
+                if given is None or model.levels
+                else plain(given),
+                origin=("baseline" if name in fitted else "these_rows")
+                if given is None
+                else "given"
+                if rule
+                else "default",
+                in_use=name == in_use,
+                metrics={key: metrics[key] for key in _SHOWN if key in metrics},
+            )
+        )
+    return found

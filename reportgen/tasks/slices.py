@@ -1,0 +1,73 @@
+"""Measure each segment and each period."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from reportgen.count.rows import Rows
+from reportgen.metrics.intervals import undefined
+from reportgen.metrics.stability import psi, spread_of
+from reportgen.parallel import in_parallel
+from reportgen.report import Model, Slice, Spread
+from reportgen.sample import Group
+from reportgen.settings import Tolerances
+from reportgen.tasks.baseline import changes
+from reportgen.tasks.task import Task
+
+R = TypeVar("R", bound=Rows)
+
+
+def measure_slices(
+    task: Task[R, Any], rows: R, models: Sequence[Model], tolerances: Tolerances
+) -> list[Slice]:
+    parts = list(rows.slices())
+    dated = [(group, part) for group, part in parts if group.kind == "period" and group.value]
+    # Gates may ask for any measure of the latest mature period.
+    latest = next((group for group, _ in reversed(dated) if not group.immature), None)
+
+    def reference(model: Model) -> Spread | None:
+        """Periods are held against the baseline, or else against the first of them."""
+        if model.baseline or not dated:
+            return model.baseline.spread if model.baseline else None
+        predictions = task.measure(dated[0][1], model, in_full=False).predictions
+        return spread_of(predictions()) if predictions else None
+
+    references = {model.name: reference(model) for model in models}
+
+    def one_slice(group: Group, part: R, model: Model) -> Slice:
+        measured = task.measure(part, model, in_full=group == latest)
+        metrics, shift = measured.metrics, None
+        if group.immature:
+            metrics = dict.fromkeys(metrics, undefined("immature"))
+        if group.kind == "period":
+            index, spread = undefined("no_scores"), references[model.name]
+            if not model.baseline and dated and group == dated[0][0]:
+                index = undefined("reference_period")
+            elif measured.predictions and spread:
+                index, shift = psi(measured.predictions(), spread, tolerances)
+            metrics = (
+                metrics
+                | {"psi": index}
+                | (changes(metrics, model.baseline.metrics) if model.baseline else {})
+            )
+        return Slice(
+            column=group.column,
+            value=group.value,
+            model=model.name,
+            rows=measured.rows,
+            metrics=metrics,
+            kind=group.kind,
+            positives=measured.positives,
+            unlabelled=part.unlabelled,
+            small=measured.small and not group.immature,
+            immature=group.immature,
+            shift=shift,
+        )
+
+    def one_group(position: int) -> list[Slice]:
+        # Letting go of a part frees the columns that it gathered.
+        group, part = waiting.pop(position)
+        return [one_slice(group, part, model) for model in models]
+
+    waiting = dict(enumerate(parts))
+    del parts[:], dated[1:]
+    return [each for group in in_parallel(one_group, range(len(waiting))) for each in group]
