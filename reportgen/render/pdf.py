@@ -1,0 +1,70 @@
+"""Paginate a page with WeasyPrint."""
+
+import contextlib
+import io
+import logging
+from collections.abc import Iterator
+from logging.handlers import BufferingHandler
+from types import ModuleType
+
+from reportgen.errors import SetupError, UsageError
+
+_INSTALL_PANGO = """the PDF needs the Pango library, which is not installed. Install it:
+  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Fedora: sudo dnf install pango
+  macOS: brew install weasyprint
+Or leave the PDF out, with --format html,json"""
+
+_INSTALL_FONT = """no installed font can show {characters} in the PDF. Install one that can; for Chinese:
+  Debian, Ubuntu: sudo apt-get install fonts-noto-cjk
+  Fedora: sudo dnf install google-noto-sans-cjk-fonts
+  macOS: brew install --cask font-noto-sans-cjk
+Most other scripts are in fonts-noto-core. Or leave the PDF out, with --format html,json"""
+
+
+def load_weasyprint() -> ModuleType:
+    try:
+        # Without Pango, the import prints advice of its own.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError as error:
+        raise SetupError(_INSTALL_PANGO) from error
+    return weasyprint  # type: ignore[no-any-return]
+
+
+def paginate(html: str, *, archival: bool = False) -> bytes:
+    weasyprint = load_weasyprint()
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    try:
+        with _complaints() as records:
+            # Without a base, a relative address would be skipped in silence rather than refused.
+            document = weasyprint.HTML(string=html, base_url="refused:/", url_fetcher=fetcher)
+            pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3b" if archival else None)
+    except weasyprint.urls.FatalURLFetchingError as error:
+        raise UsageError(f"{error}. Templates and logos may use only data: addresses.") from error
+    messages = [record.getMessage() for record in records]
+    if missing := sorted(
+        {message.split('"', 1)[1].rsplit('"', 1)[0] for message in messages if message.startswith(".notdef")}
+    ):
+        raise SetupError(_INSTALL_FONT.format(characters=" ".join(missing[:8])))
+    if any(message.startswith(("Failed to load image", "Failed to render SVG")) for message in messages):
+        raise UsageError(
+            "an image cannot be drawn. Check that the logo, and any image in a template, is whole."
+        )
+    return pdf
+
+
+@contextlib.contextmanager
+def _complaints() -> Iterator[list[logging.LogRecord]]:
+    """Collect what WeasyPrint only logs, such as a character that it drew as an empty box."""
+    handler, logger = BufferingHandler(capacity=1 << 62), logging.getLogger("weasyprint")
+    level, disabled = logger.level, logger.disabled
+    logger.addHandler(handler)
+    logger.setLevel(logging.WARNING)
+    logger.disabled = False
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.disabled = disabled

@@ -1,0 +1,156 @@
+"""The sections of a two-class report."""
+
+from collections.abc import Iterator
+
+from reportgen.i18n import _
+from reportgen.render.charts import decisions as decision_charts
+from reportgen.render.charts import panels as own
+from reportgen.render.charts.ranking import by_depth, ranked
+from reportgen.render.numbers import count, formatted, percent
+from reportgen.render.sections.blocks import Block, Explorer, Matrix, Shaded, Text, across, panels, rows
+from reportgen.render.tables import binary as tables
+from reportgen.render.tables.summary import decision_rule, tests
+from reportgen.render.words.terms import class_name, listed, measure_name, prose, reason
+from reportgen.report import Model, Report
+
+_CELLS = ("tp", "fn", "fp", "tn")
+_EXPLORED = ("detection_prevalence", "recall", "precision", "fpr", "accuracy", "f1", "cost")
+
+
+def ranking(report: Report) -> Iterator[Block]:
+    models = ranked(report)
+    unranked = [model for model in report.models if model not in models]
+    if (compared := tests(report)).records and any(each.p is not None for each in report.comparisons):
+        yield compared
+    if unranked:
+        why = reason(unranked[0].metrics["auc"].reason or "no_scores")
+        yield Text(
+            _(
+                "Curves are not available for {models}: {reason}.",
+                models=listed([model.name for model in unranked]),
+                reason=why,
+            )
+        )
+    if models:
+        yield Text(
+            _(
+                "Rows are flagged from the strongest score down. A cutoff is the weakest score flagged, and depth is the share of rows flagged."
+            )
+        )
+        yield from rows(by_depth(report))
+        yield from panels(report, models, own.ks_by_depth, own.ks_by_cutoff)
+
+
+def bands(report: Report) -> Iterator[Block]:
+    if banded := [model for model in report.models if model.bands]:
+        yield Text(
+            _(
+                "Each band holds an equal share of rows, strongest scores first. The last five columns run down to the band's end: "
+                "gain is the share of all events found, lift is gain over depth, and response is the event rate so far."
+            )
+        )
+        yield from (tables.bands(report, model) for model in banded)
+
+
+def threshold(report: Report) -> Iterator[Block]:
+    models = [model for model in report.models if model.confusion]
+    scored = [model for model in report.models if model.curves]
+    matrices = [_matrix(report, model) for model in models]
+    if len(report.models) == 1:
+        yield from rows(
+            [*matrices, *(chart for row in panels(report, scored, own.distribution) for chart in row.items)]
+        )
+    else:
+        yield from rows(matrices, across(len(matrices)))
+        yield from panels(report, scored, own.distribution)
+    if models:
+        yield tables.at_threshold(report)
+
+
+def _matrix(report: Report, model: Model) -> Matrix:
+    assert model.confusion is not None
+    tp, fn, fp, tn = (
+        model.confusion["tp"],
+        model.confusion["fn"],
+        model.confusion["fp"],
+        model.confusion["tn"],
+    )
+    negative, positive = map(class_name, report.target.classes)
+
+    def row(name: str, flagged: float, passed: float, right_first: bool) -> tuple[str, list[Shaded]]:
+        total = flagged + passed or 1
+        cells = [
+            Shaded(count(flagged), flagged / total, right_first),
+            Shaded(count(passed), passed / total, not right_first),
+        ]
+        return _("Actually {label}", label=name), cells
+
+    caption = _(
+        "{accuracy} of rows are right; always naming the commonest class gets {majority}.",
+        accuracy=formatted(model.value("accuracy"), "accuracy"),
+        majority=formatted(model.value("nir"), "nir"),
+    )
+    if missed := model.value("fnr"):
+        caption = prose([_("It misses {share} of events.", share=percent(missed)), caption])
+    header = [_("Flagged"), _("Not flagged")]
+    return Matrix(
+        model.name,
+        decision_rule(model),
+        header,
+        [row(positive, tp, fn, True), row(negative, fp, tn, False)],
+        caption,
+    )
+
+
+def decisions(report: Report) -> Iterator[Block]:
+    if not (models := ranked(report)):
+        return
+    yield tables.candidates(report)
+    yield from map(_explorer, models)
+    benefit = decision_charts.decision_curve(report)
+    if benefit:
+        yield Text(
+            _("Net benefit is events found per row, less false alarms weighted by the odds of the threshold.")
+        )
+    yield from panels(report, models, own.trade_off, then=[benefit, decision_charts.cost_curve(report)])
+
+
+def _explorer(model: Model) -> Explorer:
+    assert model.curves and model.scores
+    points = model.curves.by_cutoff
+    keys = [key for key in _EXPLORED if key in points.rates]
+    values = {"cutoff": points.printed} | {
+        cell: [count(rows) for rows in getattr(points, cell)] for cell in _CELLS
+    }
+    values |= {key: [formatted(value, key) for value in points.rates[key]] for key in keys}
+    start = len(points.cutoff) // 2 if points.chosen is None else points.chosen
+    if not model.scores.reversed:
+        # Cutoffs rise from left to right.
+        values, start = (
+            {field: column[::-1] for field, column in values.items()},
+            len(points.cutoff) - 1 - start,
+        )
+    return Explorer(
+        model.name,
+        "≤" if model.scores.reversed else "≥",
+        start,
+        values,
+        {key: measure_name(key) for key in keys},
+    )
+
+
+def calibration(report: Report) -> Iterator[Block]:
+    if not (models := [model for model in report.models if model.calibration]):
+        return
+    yield Text(
+        _(
+            "A calibrated model's probabilities come true: of the rows given 20%, about 20% are events. Each dot is a score band, with its 95% interval."
+        )
+    )
+    band_tables = [tables.calibration_bands(model) for model in models]
+    if len(models) == 1:
+        yield from rows([*next(panels(report, models, own.reliability)).items, *band_tables])
+    else:
+        yield from panels(report, models, own.reliability)
+        yield from rows(band_tables, across(len(models)))
+    yield tables.calibration(report)

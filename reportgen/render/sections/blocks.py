@@ -1,0 +1,112 @@
+"""The pieces that sections are made of. Each has a template of its own name under blocks/."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from reportgen.render.charts.overview import pens
+from reportgen.render.charts.plot import HALF, THIRD, Chart, Key, Pen, Size
+from reportgen.render.table import Table
+from reportgen.render.words.terms import prose
+from reportgen.report import Model, Report
+
+
+class Text(NamedTuple):
+    """A paragraph that leads into what follows it."""
+
+    text: str
+
+
+class Terms(NamedTuple):
+    title: str
+    entries: Sequence[tuple[str, str]]
+
+
+class Shaded(NamedTuple):
+    text: str
+    shade: float = 0.0
+    right: bool = False
+
+
+class Matrix(NamedTuple):
+    """A confusion matrix whose rows are the true class."""
+
+    model: str
+    subtitle: str
+    header: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[Shaded]]]
+    caption: str
+
+
+class Explorer(NamedTuple):
+    """Printed values for a slider to look up: by field, one per cutoff."""
+
+    model: str
+    sign: str
+    start: int
+    values: dict[str, list[str]]
+    names: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Things that stand side by side on paper, and wrap on a phone."""
+
+    items: Sequence[Chart | Table | Matrix]
+    across: int
+    legend: Sequence[Key] = ()
+
+
+Block = Text | Terms | Table | Row | Explorer
+Panel = Callable[[Model, Pen, Size], Chart]
+
+
+def across(count: int) -> int:
+    """Choose the row length that leaves the fewest gaps."""
+    return 2 if count in (1, 2, 4) else 3
+
+
+def rows(items: Iterable[Chart | Table | Matrix | None], length: int = 2) -> Iterator[Row]:
+    shown = [item for item in items if item]
+    for start in range(0, len(shown), length):
+        row = shown[start : start + length]
+        legends = [item.legend for item in row if isinstance(item, Chart) and item.legend]
+        if (
+            legends
+            and all(legend == legends[0] for legend in legends)
+            and (len(legends) > 1 or len(legends[0]) > 5)
+        ):
+            yield Row(
+                [replace(item, legend=()) if isinstance(item, Chart) else item for item in row],
+                length,
+                legends[0],
+            )
+        else:
+            yield Row(row, length)
+
+
+def panels(
+    report: Report, models: Sequence[Model], *kinds: Panel, then: Sequence[Chart | None] = ()
+) -> Iterator[Row]:
+    """Lay out each kind of chart for each model, then some half-width charts."""
+    own, length = pens(report), across(len(models))
+    if len(models) == 1 and len(kinds) == 3 and not any(then):
+        length = 3
+    groups = [
+        [kind(model, own[model.name], HALF if length == 2 else THIRD) for model in models] for kind in kinds
+    ]
+    if len(models) == 1:
+        yield from rows([*(group[0] for group in groups), *then], length)
+        return
+    for group in groups:
+        yield from rows(group, length)
+    yield from rows(then)
+
+
+def excerpt(table: Table, keep: Sequence[int], remark: str) -> Table:
+    """Show only some rows of a long table, and say so."""
+    if len(keep) == len(table.records):
+        return table
+    return replace(
+        table, records=[table.records[row] for row in sorted(keep)], remark=prose([remark, table.remark])
+    )

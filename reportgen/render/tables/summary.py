@@ -1,0 +1,232 @@
+"""The tables of the first page, and those that every task shares."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.i18n import N_, _
+from reportgen.measures import MEASURES
+from reportgen.render.numbers import difference, p_value
+from reportgen.render.table import Column, Record, Table, measure_column, model_column
+from reportgen.render.words.findings import evidence, finding_title
+from reportgen.render.words.gates import gate_limit, gate_remark, gate_value
+from reportgen.render.words.terms import listed, measure_name, prose
+from reportgen.report import Comparison, Estimate, Model, Report
+
+_OUTCOMES = {
+    "better": N_("better"),
+    "worse": N_("worse"),
+    "negligible": N_("too small to matter"),
+    "unclear": N_("no clear difference"),
+    "untestable": N_("not testable"),
+}
+_TESTS = {
+    "delong": N_("DeLong, paired"),
+    "delong_unpaired": N_("DeLong, unpaired"),
+    "mcnemar": N_("McNemar"),
+    "paired": N_("Paired t"),
+    "unpaired": N_("Unpaired z"),
+}
+_ROC = {
+    "above": N_("wholly above"),
+    "below": N_("wholly below"),
+    "crosses": N_("crosses"),
+    "same": N_("the same"),
+}
+
+
+def model_record(model: Model) -> dict[str, object]:
+    grades = {"auc_grade": model.grades.auc, "ks_grade": model.grades.ks}
+    return {"model": model.name, "model_note": "≈" if model.pooling else "", **grades, **model.metrics}
+
+
+def comparison(report: Report) -> Table:
+    columns = [model_column(), *_headline_columns(report)]
+    against = {each.model: _against(report, each) for each in report.comparisons}
+    if against and any(model.rows for model in report.models):
+        columns.append(
+            Column("difference", _("Against champion"), MEASURES[report.headline].form, signed=True)
+        )
+    champion = {"difference_note": _("champion")}
+    records = [model_record(model) | dict(against.get(model.name, champion)) for model in report.models]
+    title = _("Comparison") if against else _("Results")
+    return Table(title, columns, records, prose(_comparison_notes(report)), gates=report.gates)
+
+
+def _headline_columns(report: Report) -> list[Column]:
+    lead = measure_column(report.headline, interval=True)
+    auc_grade, ks_grade = (Column(f"{key}_grade", _("Grade"), "term") for key in ("auc", "ks"))
+    scored = any(model.value("auc") is not None for model in report.models)
+    if not any(model.rows for model in report.models):
+        return [measure_column("psi")]
+    if report.task == "regression":
+        return [lead, *map(measure_column, ("rmse", "r2", "mape", "bias"))]
+    if report.task == "multiclass":
+        ranking = [measure_column("auc", title=_("Macro AUC")), auc_grade] if scored else []
+        return [lead, *map(measure_column, ("macro_f1", "kappa", "mcc")), *ranking]
+    ranking = [
+        measure_column("auc", interval=True),
+        auc_grade,
+        measure_column("ks"),
+        ks_grade,
+        measure_column("gini"),
+    ]
+    rates = [measure_column("recall"), measure_column("precision")]
+    if report.headline == "accuracy":
+        return [lead, *rates, measure_column("f1"), *(ranking[:2] if scored else [])]
+    return [*ranking, *rates]
+
+
+def _against(report: Report, each: Comparison) -> Record:
+    outcome = _(_OUTCOMES[each.outcome])
+    note = (
+        outcome
+        if each.p_adjusted is None
+        else _("{outcome}, {p}", outcome=outcome, p=p_value(each.p_adjusted))
+    )
+    if each.measure == report.headline:
+        return {"difference": each.difference, "difference_note": note}
+    gap = f"{measure_name(each.measure)} {difference(each.difference, each.measure)}"
+    return {"difference_note": _("{models}: {text}", models=gap, text=note)}
+
+
+def _comparison_notes(report: Report) -> Iterator[str]:
+    if not any(model.rows for model in report.models):
+        return
+    if report.task == "regression":
+        yield _(
+            "MAE is the mean size of the error, and RMSE weighs large errors more; R² is 1 for a perfect model."
+        )
+    elif report.task == "multiclass":
+        yield _(
+            "Macro figures count every class equally; kappa and MCC are 0 for guessing and 1 for a perfect model."
+        )
+    elif report.headline == "auc":
+        yield _(
+            "AUC is the chance that an event outranks a non-event, and Gini is 2 × AUC − 1. "
+            "KS is the widest gap between the shares of events and non-events flagged."
+        )
+    if report.task == "binary":
+        yield _threshold_note(report.models)
+    yield _("Small ranges are 95% intervals.")
+    if spanning := [model.name for model in report.models if model.grades.auc_low != model.grades.auc_high]:
+        yield _("For {models} the AUC interval spans more than one grade.", models=listed(spanning, 3))
+    if widened := [model.name for model in report.models if model.widened]:
+        yield _("For {models} it is widened to cover Newcombe's interval.", models=listed(widened, 3))
+    if any("unpaired" in each.test for each in report.comparisons):
+        yield _("The models cover different rows, so the comparison is unpaired.")
+
+
+def _threshold_note(models: Sequence[Model]) -> str:
+    rules = {decision_rule(model) for model in models}
+    if len(rules) == 1:
+        return _("Recall (events caught) and precision (flags that are right): {rule}.", rule=rules.pop())
+    return _("Recall (events caught) and precision (flags that are right) are at each model's own threshold.")
+
+
+def decision_rule(model: Model) -> str:
+    """Say which rows a binary model flags."""
+    used = next((option for option in model.candidates if option.in_use), None)
+    if used is None or model.scores is None:
+        return _("predicted classes") if model.classes_given else _("no threshold")
+    rule = _("score {sign} {cutoff}", sign="≤" if model.scores.reversed else "≥", cutoff=used.printed)
+    if used.origin == "these_rows":
+        return _("{rule}, chosen on these rows", rule=rule)
+    return _("{rule}, chosen on the baseline", rule=rule) if used.origin == "baseline" else rule
+
+
+def side_by_side(
+    report: Report, title: str, keys: Sequence[str], models: Sequence[Model], remark: str = ""
+) -> Table:
+    def column(key: str) -> Column:
+        beta = report.provenance.settings.get("beta")
+        bounded = any(model.metrics[key].low is not None for model in models)
+        return measure_column(key, interval=bounded, title=f"F (β = {beta:g})" if key == "f_beta" else None)
+
+    columns = [model_column(), *(column(key) for key in keys if key in models[0].metrics)]
+    return Table(
+        title, columns, [model_record(model) for model in models], remark, sideways=True, gates=report.gates
+    )
+
+
+def tests(report: Report) -> Table:
+    compared = [each for each in report.comparisons if each.measure == report.headline]
+    columns = [
+        model_column(),
+        Column(
+            "difference",
+            _("{measure} difference", measure=measure_name(report.headline)),
+            MEASURES[report.headline].form,
+            interval=True,
+            signed=True,
+        ),
+        Column("test", _("Test")),
+        Column("z", "z", "times"),
+        Column("p", "p", "p"),
+        Column("p_adjusted", _("Adjusted p"), "p"),
+        *([Column("roc", _("ROC curve"))] if any(each.roc for each in compared) else []),
+    ]
+    records = [
+        {
+            "model": each.model,
+            "difference": Estimate(each.difference, each.low, each.high),
+            "test": _(_TESTS[each.test]),
+            "z": each.z,
+            "p": each.p,
+            "p_adjusted": each.p_adjusted,
+            "roc": each.roc and _(_ROC[each.roc]),
+        }
+        for each in compared
+    ]
+    remark = _(
+        "Each challenger minus {champion}. p is the chance of a gap this large between equal models; "
+        "Holm's adjustment allows for the number of challengers.",
+        champion=report.champion,
+    )
+    return Table(_("Against the champion"), columns, records, remark)
+
+
+def gates(report: Report) -> Table:
+    columns = [
+        Column("status", _("Result"), "term"),
+        Column("rule", _("Gate")),
+        model_column(),
+        Column("value", _("Value")),
+        Column("limit", _("Limit")),
+        Column("remark", _("Remark")),
+    ]
+    records = [
+        {
+            "status": gate.status,
+            "rule": gate.rule,
+            "model": gate.model,
+            "value": gate_value(gate),
+            "limit": gate_limit(gate),
+            "remark": gate_remark(gate),
+        }
+        for gate in sorted(report.gates, key=lambda gate: ("fail", "warn", "pass").index(gate.status))
+    ]
+    return Table(
+        _("Gates"), columns if any(record["remark"] for record in records) else columns[:-1], records
+    )
+
+
+def findings(report: Report) -> Table:
+    columns = [
+        Column("severity", _("Severity"), "term"),
+        Column("code", _("Code")),
+        model_column(),
+        Column("finding", _("Finding")),
+        Column("evidence", _("Evidence")),
+        *([Column("state", _("Since the last run"), "term")] if report.history else []),
+    ]
+    records = [
+        {
+            "severity": each.severity,
+            "code": each.code,
+            "model": each.model,
+            "finding": finding_title(each),
+            "evidence": evidence(each),
+            "state": each.state,
+        }
+        for each in [*report.findings, *(report.history.resolved if report.history else [])]
+    ]
+    return Table(_("Findings"), columns, records)
