@@ -1,0 +1,63 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: report samples test lint bench translations pango clean
+
+report: .venv/.installed pango ## The sample report, in report/
+	$(BIN)/reportgen demo --out report
+
+samples: report ## The other sample reports, in folders of report/
+	$(BIN)/reportgen run sample_data/hpc_cv.csv --predicted lda=pred --score 'lda={class}' \
+		--title 'Job length, four classes' --out report/classes
+	$(BIN)/reportgen run sample_data/diabetes.csv --label progression --score linear --score forest \
+		--score neighbours --segment age_group --title 'Diabetes progression' --out report/numeric
+	$(BIN)/reportgen run sample_data/simulated_decay.csv --label default --score champion --score challenger \
+		--baseline-where sample=development --date date --segment channel \
+		--title 'Decay over time (simulated data)' --out report/decay
+
+test: .venv/.dev pango
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: .venv/.installed .venv-peers/.installed pango ## Time reportgen beside its peers
+	$(BIN)/python -m compileall -q reportgen
+	$(BIN)/python -m tests.benchmarks.peers $(ARGS)
+
+translations: .venv/.installed ## Bring the catalogues up to date with the source
+	$(BIN)/pybabel -q extract --no-location --omit-header --sort-output -o .venv/messages.pot \
+		-F templates/translations/babel.cfg reportgen templates
+	for language in zh_TW zh_CN; do \
+		$(BIN)/pybabel -q update -i .venv/messages.pot -l $$language -o templates/translations/$$language.po \
+			--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date; \
+	done
+
+pango: .venv/.installed
+	@$(BIN)/python -c 'import weasyprint' >/dev/null 2>&1 || sh .ci/install-pango
+
+clean:
+	rm -rf .venv .venv-peers report
+
+.venv/pyvenv.cfg .venv-peers/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D) || { rm -f $@; exit 1; }
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	$(INSTALL) '.[dev]'
+	@touch $@
+
+.venv/.spark: .venv/.installed
+	$(INSTALL) '.[spark]'
+	@touch $@
+
+.venv-peers/.installed: tests/benchmarks/peers.txt | .venv-peers/pyvenv.cfg
+	.venv-peers/bin/python -m pip install --quiet --compile --requirement $<
+	@touch $@

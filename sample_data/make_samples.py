@@ -1,0 +1,56 @@
+"""Write diabetes.csv and simulated_decay.csv again. Needs scikit-learn."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.datasets import load_diabetes
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
+
+HERE = Path(__file__).parent
+
+
+def diabetes():
+    inputs, outcome = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    models = {
+        "linear": LinearRegression(),
+        "forest": RandomForestRegressor(300, min_samples_leaf=5, random_state=0),
+        "neighbours": KNeighborsRegressor(10),
+    }
+    folds = KFold(10, shuffle=True, random_state=0)
+    predictions = {
+        name: cross_val_predict(model, inputs, outcome, cv=folds) for name, model in models.items()
+    }
+    ages = pd.cut(inputs.age, [0, 39, 59, 200], labels=["19 to 39", "40 to 59", "60 to 79"])
+    return pd.DataFrame({"progression": outcome.astype(int), **predictions, "age_group": ages}).round(2)
+
+
+def decay(per_month=600, months=24, development=6):
+    random = np.random.default_rng(0)
+    month = np.repeat(np.arange(months), per_month)
+    rows = len(month)
+    # From the second year, risk moves from the champion's input to one that only the challenger sees.
+    drift = ((month - 11) / 12).clip(0)
+    old, new = random.normal(0.7 * drift, 1), random.normal(size=rows)
+    risk = expit(-1.9 + (1.4 - 0.85 * drift) * old + (0.5 + 0.7 * drift) * new)
+    outcome = pd.array(random.random(rows) < risk, "Int8")
+    outcome[(month >= months - 2) & (random.random(rows) < 0.7)] = pd.NA
+    days = (np.datetime64("2024-01") + month).astype("datetime64[D]") + random.integers(0, 28, rows)
+    table = {
+        "date": days,
+        "sample": np.where(month < development, "development", "live"),
+        "channel": random.choice(["branch", "broker", "online"], rows, p=[0.3, 0.2, 0.5]),
+        "default": outcome,
+        "champion": expit(-1.83 + 1.34 * old).round(4),
+        "challenger": expit(-1.87 + 1.15 * old + 0.7 * new).round(4),
+    }
+    return pd.DataFrame(table).sort_values("date", kind="stable")
+
+
+if __name__ == "__main__":
+    diabetes().to_csv(HERE / "diabetes.csv", index=False)
+    decay().to_csv(HERE / "simulated_decay.csv", index=False)
