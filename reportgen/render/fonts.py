@@ -1,5 +1,8 @@
 """The fonts that pages and charts ask for."""
 
+from functools import cache
+from unicodedata import east_asian_width
+
 from reportgen.i18n import language
 
 _CHINESE = {
@@ -16,3 +19,17 @@ def families() -> list[str]:
 def font_stack() -> str:
     # WeasyPrint's SVG reader keeps a space after a comma as part of the next name.
     return ",".join([*(f"'{family}'" for family in families()), "sans-serif"])
+
+
+def ems(text: str) -> float:
+    """Estimate a text's width in DejaVu Sans, on the wide side, without opening a font."""
+    return sum(map(_width, text))
+
+
+@cache
+def _width(char: str) -> float:
+    if east_asian_width(char) in "WF" or char in "%MWm@…":
+        return 1.0
+    if char in "−+<>=≥≤≈w":
+        return 0.84
+    return 0.32 if char in " .,:ijl'" else 0.42 if char in "frt()-/" else 0.72 if char.isupper() else 0.637

@@ -1,7 +1,8 @@
 """Fill the templates. One page serves the screen and, with another style sheet, the PDF."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import jinja2
@@ -10,10 +11,10 @@ from markupsafe import Markup
 from reportgen.errors import UsageError
 from reportgen.i18n import _
 from reportgen.render.charts.overview import pens
-from reportgen.render.charts.plot import Chart, Key, Plot
+from reportgen.render.charts.plot import Chart, Key
 from reportgen.render.fonts import font_stack
 from reportgen.render.layout import grids
-from reportgen.render.sections import Section
+from reportgen.render.sections import sections
 from reportgen.render.sections.blocks import Row
 from reportgen.render.style import data_uri
 from reportgen.render.tables import summary
@@ -28,8 +29,6 @@ class Templates:
     """The bundled templates, behind any of the user's own."""
 
     def __init__(self, own: str | None = None) -> None:
-        if own is not None and not Path(own).is_dir():
-            raise UsageError(f"--templates must be a folder, but {own} is not one.")
         self._own = None if own is None else Path(own).resolve()
         bundled = jinja2.FileSystemLoader(TEMPLATES)
         # An override can build on the template that it replaces, as "bundled/NAME".
@@ -43,7 +42,9 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._environment.globals.update(_=_, term=terms.term, tone=terms.tone, grids=grids, swatch=_swatch)
+        self._environment.globals.update(
+            _=_, term=terms.term, tone=terms.tone, prose=terms.prose, grids=grids, swatch=_swatch
+        )
         self._environment.filters["kind"] = lambda block: type(block).__name__.lower()
 
     def fill(self, name: str, **values: object) -> str:
@@ -68,46 +69,42 @@ def _swatch(key: Key) -> str:
     """Draw a legend's sample of a line or a fill."""
     pen = key.pen
     dashes = " ".join(f"{length * pen.width:g}" for length in pen.dashes) or "none"
-    look = (
-        'stroke-width="6" opacity="0.55"'
-        if key.shape == "box"
-        else f'stroke-width="{pen.width + 0.3:g}" stroke-dasharray="{dashes}"'
-    )
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 17 6"><path d="M0 3H17" stroke="{pen.colour}" {look}/></svg>'
+    look = f'stroke-width="{pen.width + 0.3:g}" stroke-dasharray="{dashes}"'
+    if key.shape == "box":
+        look = 'stroke-width="6" stroke-opacity="0.55"'
+    line = f'<path d="M0 3H17" stroke="{pen.colour}" {look}/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 17 6">{line}</svg>'
     return data_uri(svg.encode(), "image/svg+xml")
 
 
-def plots_of(sections: Sequence[Section]) -> list[Plot]:
-    rows = (block for section in sections for block in section.blocks if isinstance(block, Row))
-    return [item.plot for row in rows for item in row.items if isinstance(item, Chart)]
+class Page:
+    def __init__(self, report: Report, own_templates: str | None = None) -> None:
+        self._report, self._templates, self._sections = report, Templates(own_templates), sections(report)
+        rows = (block for section in self._sections for block in section.blocks if isinstance(block, Row))
+        self.plots = [item.plot for row in rows for item in row.items if isinstance(item, Chart)]
 
+    def fill(self, pictures: Sequence[str], *, paged: bool) -> str:
+        """Make the whole page, given the address of each plot's picture."""
+        addresses = dict(zip(map(id, self.plots), pictures, strict=True))
+        return self._templates.fill(
+            "page.html", paged=paged, image=lambda plot: addresses[id(plot)], **self._values
+        )
 
-def page(
-    report: Report,
-    sections: Sequence[Section],
-    templates: Templates,
-    image: Callable[[Plot], str],
-    *,
-    paged: bool,
-) -> str:
-    """Make the whole page; `image` gives the address of a plot's picture."""
-    return templates.fill(
-        "page.html",
-        report=report,
-        style=report.style,
-        paged=paged,
-        title=terms.title_of(report),
-        fonts=Markup(font_stack()),
-        sections=sections,
-        image=image,
-        pens=pens(report),
-        verdict=verdict(report),
-        prose=terms.prose,
-        gate_summary=gate_summary(report),
-        gates=summary.gates(report),
-        facts=facts.facts(report),
-        comparison=summary.comparison(report),
-        questions=facts.questions(report),
-        not_assessed=facts.not_assessed(report),
-        findings=finding_lines(report),
-    )
+    @cached_property
+    def _values(self) -> dict[str, object]:
+        report = self._report
+        return {
+            "report": report,
+            "style": report.style,
+            "title": terms.title_of(report),
+            "fonts": Markup(font_stack()),
+            "sections": self._sections,
+            "pens": pens(report),
+            "verdict": verdict(report),
+            "gate_summary": gate_summary(report),
+            "gates": summary.gates(report),
+            "facts": facts.facts(report),
+            "comparison": summary.comparison(report),
+            "questions": facts.questions(report),
+            "findings": finding_lines(report),
+        }

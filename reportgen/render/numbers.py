@@ -61,7 +61,9 @@ def count(value: float) -> str:
 def interval(low: str, high: str) -> str:
     """Join two printed ends; a dash beside a minus sign would not read."""
     return (
-        f"{low} … {high}" if MINUS in low + high or "+" in low + high else f"{low.removesuffix('%')}–{high}"
+        f"{low}\u00a0…\u00a0{high}"
+        if MINUS in low + high or "+" in low + high
+        else f"{low.removesuffix('%')}–{high}"
     )
 
 

@@ -1,55 +1,73 @@
 """Turn a Report into the bytes of each format."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
 
+from reportgen.errors import UsageError
 from reportgen.i18n import speaking
-from reportgen.render.pdf import load_weasyprint, paginate
+from reportgen.render import pdf
+from reportgen.render.charts.plot import Plot
+from reportgen.render.press import Press
 from reportgen.render.style import data_uri
-from reportgen.report import Report, Style
+from reportgen.report import Report
 from reportgen.settings import Format
+
+_PAGES = {"html", "pdf"}
 
 
 def file_name(kind: Format) -> str:
     return "report.xml" if kind == "junit" else f"report.{kind}"
 
 
-def check_outputs(formats: Collection[Format], style: Style, templates: str | None = None) -> None:
-    """Fail before the work if these outputs cannot be made."""
-    if templates is not None:
-        from reportgen.render.html import Templates
+def check_outputs(formats: Collection[Format], templates: str | None, press: Press) -> Callable[[], None]:
+    """Start loading what these outputs need. The function given back fails if they cannot be made."""
+    if templates is not None and not Path(templates).is_dir():
+        raise UsageError(f"--templates must be a folder, but {templates} is not one.")
+    loaded = press.start(pdf.check_pango) if "pdf" in formats else lambda: None
+    if _PAGES & set(formats):
+        press.start(partial(_draw, []))
+    return loaded
 
-        Templates(templates)
-    if "pdf" in formats:
-        load_weasyprint()
 
-
-def render(report: Report, formats: Collection[Format], templates: str | None = None) -> dict[str, bytes]:
+def render(
+    report: Report, formats: Collection[Format], templates: str | None = None, press: Press | None = None
+) -> dict[str, bytes]:
     """Give each format's content by file name."""
     with speaking(report.style.lang):
-        pages = _pages(report, formats, templates) if {"html", "pdf"} & set(formats) else {}
-        return {
-            file_name(kind): pages[kind] if kind in pages else _document(report, kind) for kind in formats
-        }
+        pages = _pages(report, formats, templates, press or Press()) if _PAGES & set(formats) else {}
+        documents = {kind: _document(report, kind) for kind in formats if kind not in pages}
+        return {file_name(kind): pages[kind]() if kind in pages else documents[kind] for kind in formats}
 
 
-def _pages(report: Report, formats: Collection[Format], own_templates: str | None) -> dict[Format, bytes]:
-    from reportgen.render.charts.draw import svgs
-    from reportgen.render.html import Templates, page, plots_of
-    from reportgen.render.sections import sections
+def _pages(
+    report: Report, formats: Collection[Format], templates: str | None, press: Press
+) -> dict[Format, Callable[[], bytes]]:
+    """Fill the templates while the press draws the charts, and again while it lays out the PDF."""
+    from reportgen.render.html import Page
 
-    content, templates = sections(report), Templates(own_templates)
-    plots = plots_of(content)
-    images = {
-        id(plot): data_uri(svg.encode(), "image/svg+xml")
-        for plot, svg in zip(plots, svgs(plots), strict=True)
-    }
-    pages: dict[Format, bytes] = {}
+    page = Page(report, templates)
+    drawn = press.start(partial(_draw, page.plots))
+    paper = (
+        page.fill([pdf.chart_address(at) for at in range(len(page.plots))], paged=True)
+        if "pdf" in formats
+        else ""
+    )
+    charts = drawn()
+    pages: dict[Format, Callable[[], bytes]] = {}
+    if paper:
+        pages["pdf"] = press.start(partial(pdf.paginate, paper, charts, archival=report.style.pdfa))
     if "html" in formats:
-        pages["html"] = page(report, content, templates, lambda plot: images[id(plot)], paged=False).encode()
-    if "pdf" in formats:
-        html = page(report, content, templates, lambda plot: images[id(plot)], paged=True)
-        pages["pdf"] = paginate(html, archival=report.style.pdfa)
+        pages["html"] = page.fill(
+            [data_uri(svg.encode(), "image/svg+xml") for svg in charts], paged=False
+        ).encode
     return pages
+
+
+def _draw(plots: Sequence[Plot]) -> list[str]:
+    from reportgen.render.charts.draw import svgs
+
+    return svgs(plots)
 
 
 def _document(report: Report, kind: Format) -> bytes:

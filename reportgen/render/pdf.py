@@ -3,7 +3,7 @@
 import contextlib
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from logging.handlers import BufferingHandler
 from types import ModuleType
 
@@ -22,7 +22,7 @@ _INSTALL_FONT = """no installed font can show {characters} in the PDF. Install o
 Most other scripts are in fonts-noto-core. Or leave the PDF out, with --format html,json"""
 
 
-def load_weasyprint() -> ModuleType:
+def _weasyprint() -> ModuleType:
     try:
         # Without Pango, the import prints advice of its own.
         with contextlib.redirect_stdout(io.StringIO()):
@@ -32,9 +32,28 @@ def load_weasyprint() -> ModuleType:
     return weasyprint  # type: ignore[no-any-return]
 
 
-def paginate(html: str, *, archival: bool = False) -> bytes:
-    weasyprint = load_weasyprint()
-    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+def check_pango() -> None:
+    _weasyprint()
+
+
+def chart_address(position: int) -> str:
+    """Name a chart for `paginate`. Parsing it out of the page as a data: address would be slow."""
+    return f"chart:{position}"
+
+
+def paginate(html: str, charts: Sequence[str] = (), *, archival: bool = False) -> bytes:
+    weasyprint = _weasyprint()
+    by_address = {chart_address(position): svg for position, svg in enumerate(charts)}
+
+    class EmbeddedOnly(weasyprint.urls.URLFetcher):  # type: ignore[name-defined,misc]
+        def fetch(self, url: str, headers: object = None) -> object:
+            if url in by_address:
+                return weasyprint.urls.URLFetcherResponse(
+                    url, by_address[url], {"Content-Type": "image/svg+xml"}
+                )
+            return super().fetch(url, headers)
+
+    fetcher = EmbeddedOnly(allowed_protocols={"data"}, fail_on_errors=True)
     try:
         with _complaints() as records:
             # Without a base, a relative address would be skipped in silence rather than refused.

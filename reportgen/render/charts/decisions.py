@@ -18,6 +18,7 @@ from reportgen.render.charts.plot import (
 )
 from reportgen.render.charts.ranking import ranked
 from reportgen.render.numbers import formatted, percent
+from reportgen.render.words.terms import prose
 from reportgen.report import NetBenefit, Report
 
 _EVERYONE = Pen(GREY, (2, 2), 0.9)
@@ -100,4 +101,5 @@ def decision_curve(report: Report) -> Chart | None:
     plot = Plot(
         HALF, share_axis(_("Threshold probability"), reach), Axis(_("Net benefit"), floor, top), marks
     )
-    return Chart(_("Decision curve"), caption, plot, keys)
+    meaning = _("Net benefit is events found per row, less false alarms weighted by the threshold's odds.")
+    return Chart(_("Decision curve"), prose([caption, meaning]), plot, keys)

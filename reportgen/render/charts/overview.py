@@ -98,7 +98,8 @@ def intervals(report: Report) -> Chart | None:
         marks += estimates_at([row], [model.metrics[key]], own[model.name], upright=False, size=5)
     if len(models) > 1:
         caption = _(
-            "{model} leads, at {value}. Intervals can overlap even where a paired test tells two models apart.",
+            "{model} leads, at {value}. Intervals can overlap even where a paired test tells two models "
+            "apart.",
             model=models[0].name,
             value=formatted(estimates[0].value, key),
         )

@@ -82,6 +82,14 @@ def _ks_chart(
         at = max(range(len(points.cutoff)), key=lambda step: points.rates["ks"][step] or 0)
         low, high = points.rates["fpr"][at] or 0, points.rates["recall"][at] or 0
         lines += [Line([peak, peak], [low, high], RULE), Dots([peak], [ks], RULE, 3)]
+        # The corner above the stricter end is the emptiest.
+        strict_on_left = x.percent or bool(model.scores and model.scores.reversed)
+        text = f"KS {formatted(ks, 'ks')}"
+        lines.append(
+            Label(x.low, 0.92, text, offset=(2, 0))
+            if strict_on_left
+            else Label(x.high, 0.92, text, align="right")
+        )
     keys = [Key(_("events"), Pen(pen.colour)), Key(_("non-events"), _NEGATIVES), Key(_("gap"), _GAP)]
     return Chart(
         title, caption, Plot(size, x, share_axis(_("Share of class flagged")), lines), keys, model.name

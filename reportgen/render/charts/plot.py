@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
-from unicodedata import east_asian_width
+
+from reportgen.render.fonts import ems
 
 Values = Sequence[float | None]
 Size = tuple[float, float]
 """Width and height in points, as printed."""
 
 WIDE: Size = (504, 150)
-HALF: Size = (246, 166)
-THIRD: Size = (161, 128)
+HALF: Size = (246, 160)
+THIRD: Size = (161, 124)
 
 INK = "#1f2937"
 GREY = "#6b7280"
@@ -134,17 +135,7 @@ def whiskers(at: Values, low: Values, high: Values, pen: Pen, *, upright: bool =
 
 
 def text_width(text: str) -> float:
-    """Estimate in points, on the wide side, without opening a font."""
-    return FONT_SIZE * sum(
-        1.0
-        if east_asian_width(char) in "WF" or char in "%MWmw@…"
-        else 0.34
-        if char in " .,:il"
-        else 0.7
-        if char.isupper()
-        else 0.63
-        for char in text
-    )
+    return FONT_SIZE * ems(text)
 
 
 def shortened(text: str, width: float) -> str:

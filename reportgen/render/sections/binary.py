@@ -5,9 +5,20 @@ from collections.abc import Iterator
 from reportgen.i18n import _
 from reportgen.render.charts import decisions as decision_charts
 from reportgen.render.charts import panels as own
+from reportgen.render.charts.plot import Chart
 from reportgen.render.charts.ranking import by_depth, ranked
 from reportgen.render.numbers import count, formatted, percent
-from reportgen.render.sections.blocks import Block, Explorer, Matrix, Shaded, Text, across, panels, rows
+from reportgen.render.sections.blocks import (
+    Block,
+    Explorer,
+    Matrix,
+    Shaded,
+    Text,
+    across,
+    alone,
+    panels,
+    rows,
+)
 from reportgen.render.tables import binary as tables
 from reportgen.render.tables.summary import decision_rule, tests
 from reportgen.render.words.terms import class_name, listed, measure_name, prose, reason
@@ -20,8 +31,6 @@ _EXPLORED = ("detection_prevalence", "recall", "precision", "fpr", "accuracy", "
 def ranking(report: Report) -> Iterator[Block]:
     models = ranked(report)
     unranked = [model for model in report.models if model not in models]
-    if (compared := tests(report)).records and any(each.p is not None for each in report.comparisons):
-        yield compared
     if unranked:
         why = reason(unranked[0].metrics["auc"].reason or "no_scores")
         yield Text(
@@ -34,19 +43,24 @@ def ranking(report: Report) -> Iterator[Block]:
     if models:
         yield Text(
             _(
-                "Rows are flagged from the strongest score down. A cutoff is the weakest score flagged, and depth is the share of rows flagged."
+                "Rows are flagged from the strongest score down. "
+                "A cutoff is the weakest score flagged, and depth is the share of rows flagged."
             )
         )
         yield from rows(by_depth(report))
         yield from panels(report, models, own.ks_by_depth, own.ks_by_cutoff)
+    if (compared := tests(report)).records and any(each.p is not None for each in report.comparisons):
+        yield compared
 
 
 def bands(report: Report) -> Iterator[Block]:
     if banded := [model for model in report.models if model.bands]:
         yield Text(
             _(
-                "Each band holds an equal share of rows, strongest scores first. The last five columns run down to the band's end: "
-                "gain is the share of all events found, lift is gain over depth, and response is the event rate so far."
+                "Each band holds an equal share of rows, strongest scores first. "
+                "The last five columns run down to the band's end: "
+                "gain is the share of all events found, lift is gain over depth, "
+                "and response is the event rate so far."
             )
         )
         yield from (tables.bands(report, model) for model in banded)
@@ -107,12 +121,19 @@ def decisions(report: Report) -> Iterator[Block]:
         return
     yield tables.candidates(report)
     yield from map(_explorer, models)
-    benefit = decision_charts.decision_curve(report)
-    if benefit:
-        yield Text(
-            _("Net benefit is events found per row, less false alarms weighted by the odds of the threshold.")
-        )
-    yield from panels(report, models, own.trade_off, then=[benefit, decision_charts.cost_curve(report)])
+    shared = [
+        chart
+        for draw in (decision_charts.decision_curve, decision_charts.cost_curve)
+        if (chart := draw(report))
+    ]
+    trade_offs = list(panels(report, models, own.trade_off))
+    if len(models) == 1:
+        shared = [*(chart for row in trade_offs for chart in row.items if isinstance(chart, Chart)), *shared]
+    else:
+        yield from trade_offs
+    yield from rows(shared[: len(shared) // 2 * 2])
+    if len(shared) % 2:
+        yield alone(shared[-1])
 
 
 def _explorer(model: Model) -> Explorer:
@@ -144,7 +165,8 @@ def calibration(report: Report) -> Iterator[Block]:
         return
     yield Text(
         _(
-            "A calibrated model's probabilities come true: of the rows given 20%, about 20% are events. Each dot is a score band, with its 95% interval."
+            "A calibrated model's probabilities come true: of the rows given 20%, about 20% are events. "
+            "Each dot is a score band, with its 95% interval."
         )
     )
     band_tables = [tables.calibration_bands(model) for model in models]

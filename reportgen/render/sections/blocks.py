@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from reportgen.render.charts.overview import pens
-from reportgen.render.charts.plot import HALF, THIRD, Chart, Key, Pen, Size
+from reportgen.render.charts.plot import HALF, THIRD, WIDE, Chart, Key, Pen, Size
+from reportgen.render.fonts import ems
 from reportgen.render.table import Table
 from reportgen.render.words.terms import prose
 from reportgen.report import Model, Report
@@ -71,11 +72,7 @@ def rows(items: Iterable[Chart | Table | Matrix | None], length: int = 2) -> Ite
     for start in range(0, len(shown), length):
         row = shown[start : start + length]
         legends = [item.legend for item in row if isinstance(item, Chart) and item.legend]
-        if (
-            legends
-            and all(legend == legends[0] for legend in legends)
-            and (len(legends) > 1 or len(legends[0]) > 5)
-        ):
+        if legends and all(legend == legends[0] for legend in legends) and _is_long(legends[0]):
             yield Row(
                 [replace(item, legend=()) if isinstance(item, Chart) else item for item in row],
                 length,
@@ -85,22 +82,23 @@ def rows(items: Iterable[Chart | Table | Matrix | None], length: int = 2) -> Ite
             yield Row(row, length)
 
 
-def panels(
-    report: Report, models: Sequence[Model], *kinds: Panel, then: Sequence[Chart | None] = ()
-) -> Iterator[Row]:
-    """Lay out each kind of chart for each model, then some half-width charts."""
-    own, length = pens(report), across(len(models))
-    if len(models) == 1 and len(kinds) == 3 and not any(then):
-        length = 3
-    groups = [
-        [kind(model, own[model.name], HALF if length == 2 else THIRD) for model in models] for kind in kinds
-    ]
-    if len(models) == 1:
-        yield from rows([*(group[0] for group in groups), *then], length)
-        return
-    for group in groups:
+def _is_long(legend: Sequence[Key]) -> bool:
+    """A legend of several lines stands once, above its row."""
+    return sum(ems(key.label) + 3 for key in legend) > 64
+
+
+def panels(report: Report, models: Sequence[Model], *kinds: Panel) -> Iterator[Row]:
+    """Lay out each kind of chart for each model; a lone model's charts share their rows."""
+    own, length = pens(report), across(len(models) if len(models) > 1 else len(kinds))
+    size = HALF if length == 2 else THIRD
+    groups = [[kind(model, own[model.name], size) for model in models] for kind in kinds]
+    for group in groups if len(models) > 1 else [[chart for each in groups for chart in each]]:
         yield from rows(group, length)
-    yield from rows(then)
+
+
+def alone(chart: Chart) -> Row:
+    """Stretch a chart across the page."""
+    return Row([replace(chart, plot=chart.plot._replace(size=WIDE))], 1)
 
 
 def excerpt(table: Table, keep: Sequence[int], remark: str) -> Table:

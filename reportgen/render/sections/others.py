@@ -23,20 +23,22 @@ def _worst(model: Model, most: int) -> list[int]:
 
 
 def classes(report: Report) -> Iterator[Block]:
+    yield tables.averages(report)
     if report.comparisons:
         yield tests(report)
-    yield tables.averages(report)
     models = [model for model in report.models if model.confusion]
     size = len(report.target.classes)
     yield Text(
         _(
-            "In each heat map a row is a true class and a column a predicted one. Darker cells hold more of their row."
+            "In each heat map a row is a true class and a column a predicted one. "
+            "Darker cells hold more of their row."
         )
     )
     yield from rows(map(_heat_map, models), 2 if size <= 5 and len(models) > 1 else 1)
     yield Text(
         _(
-            "Precision is the share of a class's predictions that are right, recall the share of its rows that are found, and F1 balances the two."
+            "Precision is the share of a class's predictions that are right, "
+            "recall the share of its rows that are found, and F1 balances the two."
         )
     )
     remark = _(
@@ -93,15 +95,16 @@ def ranking(report: Report) -> Iterator[Block]:
 
 
 def errors(report: Report) -> Iterator[Block]:
+    yield tables.error_measures(report)
     if report.comparisons:
         yield tests(report)
-    yield tables.error_measures(report)
     for relative in (False, True):
         if (table := tables.error_quantiles(report, relative=relative)).records:
             yield table
     yield Text(
         _(
-            "A residual is the prediction minus the true value. Darker cells hold more rows, and the outermost take in any far outliers."
+            "A residual is the prediction minus the true value. "
+            "Darker cells hold more rows, and the outermost take in any far outliers."
         )
     )
     models = [model for model in report.models if model.errors]

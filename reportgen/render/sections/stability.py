@@ -21,14 +21,15 @@ _MOST_RUNS = 12
 def _psi_explained(report: Report) -> str:
     limits = report.tolerances
     return _(
-        "PSI, the population stability index, measures how far predictions have moved: under {stable} is stable and over {shifted} shifted.",
+        "PSI, the population stability index, measures how far predictions have moved: "
+        "under {stable} is stable and over {shifted} shifted.",
         stable=f"{limits.psi_stable:g}",
         shifted=f"{limits.psi_shifted:g}",
     )
 
 
 def _weakest(report: Report, parts: Sequence[Slice], most: int) -> list[int]:
-    """List the rows of the weakest segments: first those with a finding, last the small and the unmeasured."""
+    """List the rows of the weakest segments: findings first, the small and unmeasured last."""
     weak = {each.subject for each in report.findings if each.code == "weak_segment"}
 
     def strength(part: Slice) -> tuple[bool, bool, bool, float]:

@@ -93,11 +93,13 @@ def _comparison_notes(report: Report) -> Iterator[str]:
         return
     if report.task == "regression":
         yield _(
-            "MAE is the mean size of the error, and RMSE weighs large errors more; R² is 1 for a perfect model."
+            "MAE is the mean size of the error, and RMSE weighs large errors more; "
+            "R² is 1 for a perfect model."
         )
     elif report.task == "multiclass":
         yield _(
-            "Macro figures count every class equally; kappa and MCC are 0 for guessing and 1 for a perfect model."
+            "Macro figures count every class equally; "
+            "kappa and MCC are 0 for guessing and 1 for a perfect model."
         )
     elif report.headline == "auc":
         yield _(

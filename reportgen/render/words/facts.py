@@ -132,10 +132,14 @@ class Question(NamedTuple):
 
 def questions(report: Report) -> list[Question]:
     asked = {"binary": list(_QUESTIONS), "multiclass": ["ranking", "stability"], "regression": ["stability"]}
-    return [
+    found = [
         Question(_(_QUESTIONS[key][0]), _(_QUESTIONS[key][1]), _answers(report, key))
         for key in asked[report.task]
     ]
+    if not report.segments(report.champion):
+        missing = Answer("not_assessed", _("no segment was given"))
+        found.append(Question(_("Segments"), _("Does it fail any group?"), [missing]))
+    return found
 
 
 def _answers(report: Report, question: str) -> list[Answer]:
@@ -161,7 +165,3 @@ def _why_not(report: Report, model: Model, question: str) -> str:
         given = "baseline" in report.provenance.settings or "baseline-where" in report.provenance.settings
         return _("not in the baseline") if given else _("no baseline or dates were given")
     return reason(model.metrics["auc" if question == "ranking" else "brier"].reason or "no_labels")
-
-
-def not_assessed(report: Report) -> str:
-    return "" if report.segments(report.champion) else _("Segments were not assessed: none was given.")

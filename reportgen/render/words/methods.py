@@ -46,14 +46,16 @@ def conventions(report: Report) -> Iterator[tuple[str, str]]:
         yield (
             _("Intervals"),
             _(
-                "Rates have Clopper-Pearson intervals and AUC has DeLong's. Macro AUC is the mean AUC of each class against the rest."
+                "Rates have Clopper-Pearson intervals and AUC has DeLong's. "
+                "Macro AUC is the mean AUC of each class against the rest."
             ),
         )
         yield (
             _("Findings"),
             _(
                 "A finding must be significant at 5% after Holm's adjustment, and large enough to matter: "
-                "in accuracy, {auc_difference} between models, {auc_drop} over time or {segment_gap} against the other segments.",
+                "in accuracy, {auc_difference} between models, "
+                "{auc_drop} over time or {segment_gap} against the other segments.",
                 **limits,
             ),
         )
@@ -61,28 +63,32 @@ def conventions(report: Report) -> Iterator[tuple[str, str]]:
         yield (
             _("Intervals"),
             _(
-                "Means have Student's t intervals. Models on the same rows are compared row by row, in absolute error."
+                "Means have Student's t intervals. "
+                "Models on the same rows are compared row by row, in absolute error."
             ),
         )
         yield (
             _("Findings"),
             _(
                 "A finding must be significant at 5% after Holm's adjustment, and large enough to matter: "
-                "a relative difference in MAE of {auc_difference} between models, or {error_ratio} times the MAE in a segment or period.",
+                "a relative difference in MAE of {auc_difference} between models, "
+                "or {error_ratio} times the MAE in a segment or period.",
                 **limits,
             ),
         )
     yield (
         _("Status"),
         _(
-            "Adequate means that the whole interval is within tolerance, and inadequate that there is a finding. Anything else is inconclusive."
+            "Adequate means that the whole interval is within tolerance, "
+            "and inadequate that there is a finding. Anything else is inconclusive."
         ),
     )
     if report.weighted:
         yield (
             _("Weights"),
             _(
-                "Every rate, band and curve is weighted, and intervals allow for the weights. Row counts are not weighted."
+                "Every rate, band and curve is weighted, and intervals allow for the weights. "
+                "Row counts are not weighted."
             ),
         )
     for model in report.models:
@@ -90,7 +96,8 @@ def conventions(report: Report) -> Iterator[tuple[str, str]]:
             yield (
                 _("Pooled scores"),
                 _(
-                    "The scores of {model} were pooled into {bins} bins. Its AUC is off by at most {auc} and its KS by at most {ks}; "
+                    "The scores of {model} were pooled into {bins} bins. "
+                    "Its AUC is off by at most {auc} and its KS by at most {ks}; "
                     "counts at the threshold are exact.",
                     model=model.name,
                     bins=count(model.pooling.bins),
@@ -104,7 +111,8 @@ def _binary(limits: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield (
         _("Threshold"),
         _(
-            "A row is flagged when its score reaches the threshold: by default 0.5 for probabilities, and the KS cutoff for other scores. "
+            "A row is flagged when its score reaches the threshold: "
+            "by default 0.5 for probabilities, and the KS cutoff for other scores. "
             "A printed cutoff, typed back in, flags the same rows."
         ),
     )
@@ -115,7 +123,8 @@ def _binary(limits: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield (
         _("Intervals"),
         _(
-            "Rates have Clopper-Pearson intervals. AUC has DeLong's, widened to cover Newcombe's with under {rows} rows in a class or no variance.",
+            "Rates have Clopper-Pearson intervals. "
+            "AUC has DeLong's, widened to cover Newcombe's with under {rows} rows in a class or no variance.",
             rows=SMALL,
         ),
     )
@@ -123,9 +132,12 @@ def _binary(limits: dict[str, str]) -> Iterator[tuple[str, str]]:
         _("Findings"),
         _(
             "A finding must be significant at 5% after Holm's adjustment, and large enough to matter: "
-            "in AUC, {auc_difference} between models, {auc_drop} over time ({auc_drop_severe} is serious) or {segment_gap} against the other segments; "
+            "in AUC, {auc_difference} between models, "
+            "{auc_drop} over time ({auc_drop_severe} is serious) or {segment_gap} against the other "
+            "segments; "
             "a calibration slope or O / E outside {calibration_low} to {calibration_high}. "
-            "Ranking needs an AUC of {min_auc}, over {suspicious_auc} is suspicious, and under {few_events} rows in a class are few.",
+            "Ranking needs an AUC of {min_auc}, over {suspicious_auc} is suspicious, "
+            "and under {few_events} rows in a class are few.",
             **limits,
         ),
     )

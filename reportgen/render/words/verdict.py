@@ -95,7 +95,8 @@ def _figures(report: Report, model: Model) -> Iterator[str]:
     low, high = formatted(estimate.low, key), formatted(estimate.high, key)
     if key == "auc":
         yield _(
-            "Its AUC of {value} (95% interval {low} to {high}) grades {grade}, and its KS of {ks} grades {ks_grade}.",
+            "Its AUC of {value} (95% interval {low} to {high}) grades {grade}, "
+            "and its KS of {ks} grades {ks_grade}.",
             value=_value(report, model),
             low=low,
             high=high,
