@@ -1,0 +1,74 @@
+"""What a run asks of the mail. Nothing heavy is imported until there is something to send."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reportgen.i18n import _, speaking
+from reportgen.render.plain import clipped
+from reportgen.report import Report
+from reportgen.settings import Language, Settings
+
+if TYPE_CHECKING:
+    from email.message import EmailMessage
+
+    from reportgen.mail.envelope import Envelope
+    from reportgen.mail.server import Server
+
+
+@dataclass(frozen=True)
+class Postman:
+    settings: Settings
+    envelope: "Envelope"
+    server: "Server | None"
+    """None when the message is only written to a file."""
+
+    def wants(self, report: Report) -> bool:
+        return self.settings.email_on == "always" or not report.passed
+
+    def compose(self, report: Report, pdf: bytes) -> "EmailMessage":
+        from reportgen.mail.message import report_message
+
+        return report_message(self.envelope, report, pdf, self.settings.templates)
+
+    def send(self, message: "EmailMessage") -> None:
+        """Deliver to every recipient, or raise a MailError that says who was missed and why."""
+        from copy import deepcopy
+        from email.utils import formatdate, make_msgid
+
+        from reportgen.mail.transport import deliver
+
+        assert self.server is not None
+        sender, recipients = self.envelope
+        # Mailboxes drop a message whose id they have seen, and a report may be sent again on purpose.
+        stamped = deepcopy(message)
+        del stamped["Date"], stamped["Message-ID"]
+        stamped["Date"] = formatdate(localtime=True)
+        stamped.set_raw("Message-ID", make_msgid(domain=sender.domain))
+        deliver(self.server, sender.addr_spec, [each.addr_spec for each in recipients], bytes(stamped))
+
+    def notify_failure(self, title: str | None, lang: Language) -> None:
+        """Say that no report is coming. It uses no template, as a template may be what failed."""
+        now = dt.datetime.now(dt.UTC)
+        with speaking(lang):
+            name = clipped(title or _("Model report"), 80)
+            paragraphs = (
+                _("The run of {time} UTC stopped before it made a report.", time=f"{now:%Y-%m-%d %H:%M}"),
+                _("The models were not audited, and any earlier report may be out of date."),
+                _("The reason is in the job's log. It is left out here, as it may quote the data."),
+            )
+            subject = _("[Error] {title}: no report was made", title=name)
+            self.send(self.envelope.letter(subject, "\n\n".join(paragraphs), now))
+
+
+def prepare_mail(settings: Settings) -> Postman | None:
+    """Check the addresses and the server's settings, without connecting."""
+    if settings.no_email or not (settings.email or settings.eml):
+        return None
+    from reportgen.mail.addresses import recipients_of
+    from reportgen.mail.envelope import Envelope
+    from reportgen.mail.server import sender_from_environment, server_from_environment
+
+    recipients = recipients_of(settings.email)
+    server = None if settings.eml else server_from_environment()
+    return Postman(settings, Envelope(sender_from_environment(required=not settings.eml), recipients), server)

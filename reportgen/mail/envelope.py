@@ -1,0 +1,44 @@
+"""A message's headers and parts, in a form that any server can carry."""
+
+import datetime as dt
+from collections.abc import Sequence
+from email import policy
+from email.header import Header
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime, formataddr
+from typing import NamedTuple
+
+from reportgen.i18n import language
+from reportgen.render.plain import one_line
+
+# Headers that are already encoded stay as they are: refolding can lose spaces and garble address lists.
+_POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
+
+
+class Envelope(NamedTuple):
+    sender: Address
+    recipients: Sequence[Address]
+
+    def letter(self, subject: str, text: str, date: dt.datetime) -> EmailMessage:
+        """Start a message, with its headers and its plain text."""
+        message = EmailMessage(_POLICY)
+        message.set_raw("From", _written([self.sender]))
+        if self.recipients:
+            message.set_raw("To", _written(self.recipients))
+        message.set_raw("Subject", _encoded(one_line(subject)))
+        message["Date"] = format_datetime(date)
+        message["Auto-Submitted"] = "auto-generated"  # so that no out-of-office reply comes back
+        message.set_content(text, cte="quoted-printable")
+        message["Content-Language"] = language()
+        return message
+
+
+def _written(addresses: Sequence[Address]) -> str:
+    return ",\n ".join(formataddr((each.display_name, each.addr_spec)) for each in addresses)
+
+
+def _encoded(subject: str) -> str:
+    """Encode text that only looks encoded too, or a mail reader would decode it."""
+    charset = "us-ascii" if subject.isascii() and "=?" not in subject else "utf-8"
+    return Header(subject, charset, header_name="Subject").encode()
