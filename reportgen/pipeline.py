@@ -2,24 +2,74 @@
 
 import datetime as dt
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reportgen.audit.findings import with_findings
-from reportgen.count.local import LocalRows
-from reportgen.errors import UsageError
-from reportgen.read import read_dataset
+import msgspec
+
+from reportgen import files
+from reportgen.audit import history
+from reportgen.audit.gates import with_gates
+from reportgen.audit.rules import rules_of
+from reportgen.config import FIELDS, Given, settings_of
+from reportgen.errors import MailError, UsageError
+from reportgen.mail.delivery import Postman, prepare_mail
+from reportgen.paths import check_inputs_are_safe
+from reportgen.render.outputs import check_outputs, file_name, render
+from reportgen.render.press import Press
 from reportgen.render.style import style_of
-from reportgen.report import Provenance, Report
-from reportgen.sample import Dataset
-from reportgen.settings import Settings
-from reportgen.tasks.measure import measure_dataset
+from reportgen.report import Provenance, Report, Style
+from reportgen.settings import Format, Settings
 from reportgen.version import VERSION
+
+if TYPE_CHECKING:
+    from email.message import EmailMessage
+
+    from reportgen.sample import Dataset
+
+_DRAFT = "report.eml"
+
+
+class Outcome(NamedTuple):
+    report: Report
+    paths: list[Path]
+    mailed: bool = False
+    undelivered: MailError | None = None
+
+
+def run(settings: Settings, frame: object | None = None) -> Outcome:
+    """Do all that the settings ask. With no formats, no report is written."""
+    rules_of(settings)
+    postman = _prepare(settings, style_of(settings))
+    with _notice_on_failure(postman, settings):
+        report = evaluate(settings, frame)
+        contents, message = _render(report, settings, postman)
+        paths = files.replace_all(Path(settings.out), contents)
+        if settings.history:
+            history.keep(report, Path(settings.history))
+    return _mail(Outcome(report, paths), postman, message)
+
+
+def rewrite(report: Report, given: Given, **fixed: Any) -> Outcome:
+    """Write or mail a finished report, changing only the style settings that were given."""
+    settings = msgspec.structs.replace(settings_of(given), **fixed)
+    style, changed = style_of(settings), [FIELDS[key].name for key in given]
+    changes = {name: getattr(style, name) for name in changed if name in Style.__struct_fields__}
+    report = msgspec.structs.replace(report, style=msgspec.structs.replace(report.style, **changes))
+    postman = _prepare(settings, report.style)
+    contents, message = _render(report, settings, postman)
+    return _mail(Outcome(report, files.replace_all(Path(settings.out), contents)), postman, message)
 
 
 def evaluate(settings: Settings, frame: object | None = None) -> Report:
     """Read, count, measure and audit. Nothing is written."""
-    style, created = style_of(settings), _now()
+    from reportgen.audit.findings import with_findings
+    from reportgen.tasks.measure import measure_dataset
+
+    style, created = style_of(settings), now()
     dataset = _read(settings, frame)
     results = measure_dataset(dataset, settings)
     report = Report(
@@ -38,18 +88,11 @@ def evaluate(settings: Settings, frame: object | None = None) -> Report:
             VERSION, created, list(dataset.inputs), settings.shaping_results(), list(dataset.choices)
         ),
     )
-    return with_findings(report, results.baseline_names)
+    report = with_gates(with_findings(report, results.baseline_names), rules_of(settings))
+    return history.with_history(report, Path(settings.history)) if settings.history else report
 
 
-def _read(settings: Settings, frame: object | None) -> Dataset[Any]:
-    dataset: Dataset[Any] = read_dataset(settings, frame)
-    samples, baseline = (
-        [LocalRows(sample) for sample in side] for side in (dataset.samples, dataset.baseline)
-    )
-    return replace(dataset, samples=samples, baseline=baseline)
-
-
-def _now() -> dt.datetime:
+def now() -> dt.datetime:
     """Give the time of the run, which SOURCE_DATE_EPOCH fixes for repeatable output."""
     if not (epoch := os.environ.get("SOURCE_DATE_EPOCH")):
         return dt.datetime.now(dt.UTC).replace(microsecond=0)
@@ -57,3 +100,70 @@ def _now() -> dt.datetime:
         return dt.datetime.fromtimestamp(int(epoch), dt.UTC)
     except (ValueError, OverflowError, OSError) as error:
         raise UsageError(f'SOURCE_DATE_EPOCH must be whole seconds since 1970, not "{epoch}".') from error
+
+
+def _prepare(settings: Settings, style: Style) -> Postman | None:
+    """Check all that the outputs and the mail will need, before any work is done."""
+    postman = prepare_mail(settings)
+    if formats := _formats(settings, mailing=postman is not None):
+        check_outputs(formats, settings.templates, Press())()
+    if names := [*map(file_name, settings.format), *([_DRAFT] if postman and settings.eml else [])]:
+        files.check_writable(Path(settings.out))
+        check_inputs_are_safe(settings, names)
+    if settings.history:
+        files.check_writable(Path(settings.history))
+    return postman
+
+
+def _read(settings: Settings, frame: object | None) -> "Dataset[Any]":
+    from reportgen.count.local import LocalRows
+    from reportgen.read import read_dataset
+
+    dataset: Dataset[Any] = read_dataset(settings, frame)
+    samples, baseline = (
+        [LocalRows(sample) for sample in side] for side in (dataset.samples, dataset.baseline)
+    )
+    return replace(dataset, samples=samples, baseline=baseline)
+
+
+def _render(
+    report: Report, settings: Settings, postman: Postman | None
+) -> "tuple[dict[str, bytes], EmailMessage | None]":
+    """Make the files to write and the message to send."""
+    mailing = postman is not None and postman.wants(report)
+    rendered = render(report, _formats(settings, mailing=mailing), settings.templates)
+    contents = {name: rendered[name] for name in map(file_name, settings.format)}
+    message = postman.compose(report, rendered["report.pdf"]) if postman and mailing else None
+    if message is not None and settings.eml:
+        return contents | {_DRAFT: bytes(message)}, None
+    return contents, message
+
+
+def _mail(outcome: Outcome, postman: Postman | None, message: "EmailMessage | None") -> Outcome:
+    if postman is None or message is None:
+        return outcome
+    try:
+        postman.send(message)
+    except MailError as error:
+        return outcome._replace(undelivered=error)
+    return outcome._replace(mailed=True)
+
+
+@contextmanager
+def _notice_on_failure(postman: Postman | None, settings: Settings) -> Iterator[None]:
+    """Tell the recipients that no report is coming, since silence looks like health."""
+    try:
+        yield
+    except Exception as error:
+        if postman and not settings.eml:
+            try:
+                postman.notify_failure(settings.title, settings.lang)
+            except MailError as undelivered:
+                error.add_note(f"The failure notice was not delivered: {undelivered}")
+        raise
+
+
+def _formats(settings: Settings, *, mailing: bool) -> tuple[Format, ...]:
+    """The mail carries the PDF, whether that is also written or not."""
+    attached: tuple[Format, ...] = ("pdf",) if mailing else ()
+    return tuple(dict.fromkeys(settings.format + attached))

@@ -1,12 +1,18 @@
 """The Report: everything a run found, with no rows and no prose. report.json is this, exactly."""
 
 import datetime as dt
-from typing import Any, Literal, TypedDict
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import msgspec
 from msgspec import Struct
 
 from reportgen.settings import Language, Paper, SectionName, Task, Tolerances
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SCHEMA = 1
 
@@ -325,6 +331,11 @@ class Gate(Part, frozen=True, kw_only=True):
     """Why the rule could not be evaluated."""
     close: bool = False
     """It passed, but the interval crosses the limit."""
+    end: Literal["low", "high"] | None = None
+    """The end of the measure's interval that the rule is about."""
+    scope: Literal["sample", "period", "segment"] = "sample"
+    skipped: int = 0
+    """Segments that were too small to judge, or where the measure is undefined."""
 
 
 class Finding(Part, frozen=True):
@@ -435,3 +446,28 @@ class Report(Part, frozen=True, kw_only=True):
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"
+
+    def tables(self) -> dict[str, "DataFrame"]:
+        """Give every table of the report by name, with numbers unrounded."""
+        from reportgen.i18n import speaking
+        from reportgen.render.tables import all_tables
+
+        with speaking(self.style.lang):
+            return {name: table.frame for name, table in all_tables(self).items()}
+
+    def write(
+        self, out: str | Path = "report", formats: str | Sequence[str] = "html,pdf,json", **style: object
+    ) -> list[Path]:
+        """Write DIR/report.EXT in each format, with any style settings changed, and list the files."""
+        from reportgen.config import from_keywords
+        from reportgen.pipeline import rewrite
+
+        return rewrite(self, from_keywords({"out": out, "format": formats, **style})).paths
+
+    def _repr_html_(self) -> str:
+        """Show the page in a notebook, in a frame that keeps their styles apart."""
+        from reportgen.render.outputs import render
+
+        page = escape(render(self, ["html"])["report.html"].decode())
+        size = "width: 100%; height: 80vh; border: 0"
+        return f'<iframe title="reportgen" sandbox="allow-scripts" style="{size}" srcdoc="{page}"></iframe>'

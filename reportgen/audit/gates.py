@@ -1,0 +1,140 @@
+"""Hold each model to the user's rules. What cannot be evaluated does not pass."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from reportgen.audit.rules import AGE, COUNTS, Rule, holds
+from reportgen.errors import UsageError, suggest
+from reportgen.measures import MEASURES
+from reportgen.report import Estimate, Gate, Model, Report, Slice
+
+
+class _Reading(NamedTuple):
+    """The rule's measure on one set of rows."""
+
+    estimate: Estimate
+    scope: Literal["sample", "period", "segment"] = "sample"
+    where: str | None = None
+
+
+def with_gates(report: Report, rules: Sequence[Rule]) -> Report:
+    gates = [_gate(report, model, rule) for rule in rules for model in _models(report, rule)]
+    return replace(report, gates=gates)
+
+
+def _models(report: Report, rule: Rule) -> list[Model]:
+    if rule.model == "*":
+        return report.models
+    name, names = rule.model or report.champion, [model.name for model in report.models]
+    if name not in names:
+        raise UsageError(f'{rule.option} names no model "{name}". {suggest(name, names)}')
+    return [report.model(name)]
+
+
+def _gate(report: Report, model: Model, rule: Rule) -> Gate:
+    skipped = 0
+    if rule.measure in MEASURES and report.task not in MEASURES[rule.measure].tasks:
+        readings = [_unknown("other_task")]
+    elif rule.measure == AGE:
+        readings = [_age(report, model)]
+    elif rule.by_segment:
+        readings, skipped = _segments(report.segments(model.name), rule)
+    else:
+        readings = list(_whole_and_latest(model, report.periods(model.name), rule))
+    deciding = min(readings, key=lambda reading: _standing(reading.estimate, rule))
+    value = _value(deciding.estimate, rule)
+    passed = value is not None and _holds(value, rule)
+    return Gate(
+        rule=rule.text,
+        model=model.name,
+        status="pass" if passed else "fail" if rule.required else "warn",
+        measure=rule.measure,
+        end=rule.end,
+        operator=rule.operator,
+        limit=rule.limit,
+        value=value,
+        scope=deciding.scope,
+        where=deciding.where,
+        reason=_reason(deciding.estimate) if value is None else None,
+        close=passed and not rule.end and not all(all(_ends_hold(each.estimate, rule)) for each in readings),
+        skipped=skipped,
+    )
+
+
+def _unknown(reason: str) -> _Reading:
+    return _Reading(Estimate(None, reason=reason))
+
+
+def _reason(estimate: Estimate) -> str:
+    return "no_interval" if estimate.value is not None else estimate.reason or "not_measured"
+
+
+def _value(estimate: Estimate, rule: Rule) -> float | None:
+    return {None: estimate.value, "low": estimate.low, "high": estimate.high}[rule.end]
+
+
+def _holds(value: float, rule: Rule) -> bool:
+    return holds(rule.measure, value, rule.operator, rule.limit)
+
+
+def _ends_hold(estimate: Estimate, rule: Rule) -> list[bool]:
+    return [_holds(end, rule) for end in (estimate.low, estimate.high) if end is not None]
+
+
+def _standing(estimate: Estimate, rule: Rule) -> tuple[int, float]:
+    """Order breaches, then unknowns, then passes, with the worst value first."""
+    value = _value(estimate, rule)
+    if value is None:
+        return 1, 0.0
+    return 2 if _holds(value, rule) else 0, value if rule.operator.startswith(">") else -value
+
+
+def _estimate(part: Model | Slice, measure: str) -> Estimate:
+    if measure in COUNTS:
+        count = part.rows if measure == "rows" else part.positives
+        return Estimate(None, reason="other_task") if count is None else Estimate(float(count))
+    return part.metrics.get(measure, Estimate(None))
+
+
+def _age(report: Report, model: Model) -> _Reading:
+    if model.newest is None:
+        return _unknown("no_dates")
+    days = (report.provenance.created.date() - model.newest).days
+    # One mistyped year would otherwise keep an export fresh for good. Time zones explain a day.
+    return _unknown("future_date") if days < -1 else _Reading(Estimate(float(max(days, 0))))
+
+
+def _whole_and_latest(model: Model, periods: Sequence[Slice], rule: Rule) -> Iterator[_Reading]:
+    """Pooled rows hide decay, so the latest period that can be judged is held to the rule too."""
+    needs_labels = rule.measure != "psi"
+    if model.baseline or not (rule.measure == "psi" or rule.measure.endswith("_change")):
+        yield _Reading(_estimate(model, rule.measure))
+    elif needs_labels or not periods:
+        yield _unknown("no_baseline")
+    dated = [part for part in periods if part.value]
+    if judged := [part for part in dated if not (needs_labels and part.immature)]:
+        yield _Reading(_estimate(judged[-1], rule.measure), "period", judged[-1].value)
+    elif periods:
+        yield _unknown("no_mature_period" if dated else "no_dates")
+
+
+def _segments(segments: Sequence[Slice], rule: Rule) -> tuple[list[_Reading], int]:
+    """Give the segments that can be judged, and how many cannot."""
+    if not segments:
+        return [_unknown("no_segments")], 0
+    estimates = [_estimate(part, rule.measure) for part in segments]
+    if all(_value(estimate, rule) is None for estimate in estimates):
+        return [_Reading(estimates[0], "segment")], 0
+    judged = [
+        _Reading(estimate, "segment", f"{part.column}={part.value}")
+        for part, estimate in zip(segments, estimates, strict=True)
+        if _value(estimate, rule) is not None and _is_evidence(part, estimate, rule)
+    ]
+    return judged or [_unknown("small_segments")], len(segments) - len(judged)
+
+
+def _is_evidence(segment: Slice, estimate: Estimate, rule: Rule) -> bool:
+    """A small segment breaks limits by chance, so it counts only if its whole interval is on one side."""
+    return rule.measure in COUNTS or not segment.small or len(set(_ends_hold(estimate, rule))) == 1

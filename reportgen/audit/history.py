@@ -1,0 +1,178 @@
+"""A folder of earlier runs: the trend over them, and what is new since the last."""
+
+import datetime as dt
+import hashlib
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from reportgen import files
+from reportgen.errors import UsageError
+from reportgen.report import SCHEMA, Finding, History, Input, Metrics, Model, PastResult, Report
+
+_TRACKED = {
+    "binary": ("auc", "ks", "prevalence", "psi"),
+    "multiclass": ("accuracy", "macro_f1", "auc", "psi"),
+    "regression": ("mae", "rmse", "r2", "psi"),
+}
+_ABOUT_HISTORY = ("history_damaged", "not_in_history", "only_in_history")
+
+
+class _Model(Struct):
+    name: str
+    rows: int
+    metrics: Metrics
+
+
+class _Provenance(Struct):
+    created: Annotated[dt.datetime, Meta(tz=True)]
+    inputs: list[Input]
+    settings: dict[str, Any]
+
+
+class _Entry(Struct):
+    """The little that a trend needs of a stored report, so that hundreds load quickly."""
+
+    schema: Annotated[int, Meta(le=SCHEMA)]
+    task: str
+    models: list[_Model]
+    findings: list[Finding]
+    provenance: _Provenance
+
+
+def with_history(report: Report, folder: Path) -> Report:
+    """Set a run beside the earlier ones, among which a repeat of it does not count."""
+    entries, damaged = _load(folder)
+    entries.pop(_fingerprint(report), None)
+    runs = [
+        entry
+        for entry in entries.values()
+        if entry.task == report.task and entry.provenance.created <= report.provenance.created
+    ]
+    past = [
+        _result(report, run.provenance.created, name, model)
+        for run in runs
+        for name, model in _matched(report, run).items()
+    ]
+    now = [_result(report, report.provenance.created, model.name, model) for model in report.models]
+    last = {result.model: result for result in past}
+    changes = {each.model: _changes(each, last[each.model]) for each in now if each.model in last}
+    findings, resolved = _compared(report.findings, list(_last_findings(report, runs)))
+    findings += [Finding("history_damaged", "warning", None, name) for name in damaged]
+    findings += [Finding("not_in_history", "note", each.model) for each in now if each.model not in last]
+    findings += [Finding("only_in_history", "note", name) for name in _vanished(report, runs)]
+    findings.sort(key=lambda finding: ("severe", "warning", "note").index(finding.severity))
+    return replace(report, findings=findings, history=History(past + now, changes, resolved))
+
+
+def keep(report: Report, folder: Path) -> Path | None:
+    """Add a run to the folder, unless it repeats one that is there."""
+    taken = _paths(folder)
+    fingerprint = _fingerprint(report)
+    if fingerprint in _load(folder)[0]:
+        return None
+    # With its own trend inside, every entry would be larger than the one before.
+    content = replace(report, history=None).to_json()
+    for number in count(1):
+        path = folder / f"{report.provenance.created:%Y-%m-%d}-{number:04}.json"
+        if path in taken:
+            continue
+        if files.create(path, content):
+            break
+        # Another run took this name just now, and may be the same run.
+        if (rival := _read(path)) and _fingerprint(rival) == fingerprint:
+            return None
+    return path
+
+
+def _paths(folder: Path) -> set[Path]:
+    try:
+        return {path for path in folder.iterdir() if path.suffix == ".json" and path.name[0] != "."}
+    except FileNotFoundError:
+        return set()
+    except OSError as error:
+        raise UsageError(f"cannot read the history in {folder}: {error.strerror}.") from error
+
+
+def _read(path: Path) -> _Entry | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Entry)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+def _load(folder: Path) -> tuple[dict[str, _Entry], list[str]]:
+    """Give the entries by fingerprint, oldest first, and the names of the damaged ones."""
+    read = {path.name: _read(path) for path in sorted(_paths(folder))}
+    whole = sorted(filter(None, read.values()), key=lambda entry: entry.provenance.created)
+    damaged = [name.encode(errors="replace").decode() for name, entry in read.items() if entry is None]
+    return {_fingerprint(entry): entry for entry in whole}, damaged
+
+
+def _fingerprint(run: Report | _Entry) -> str:
+    """Identify a run by its inputs and settings, or by its results where an input has no checksum."""
+    inputs = run.provenance.inputs
+    checksummed = bool(inputs) and all(each.sha256 for each in inputs)
+    models = [model.name if checksummed else (model.name, model.rows, model.metrics) for model in run.models]
+    identity = msgspec.json.encode([inputs, run.provenance.settings, models], order="deterministic")
+    return hashlib.sha256(identity).hexdigest()
+
+
+def _matched(report: Report, run: _Entry) -> dict[str, _Model]:
+    """Give a run's models under today's names: the same name, or directly when each side has one."""
+    names = [model.name for model in report.models]
+    if len(names) == len(run.models) == 1:
+        return {names[0]: run.models[0]}
+    return {model.name: model for model in run.models if model.name in names}
+
+
+def _vanished(report: Report, runs: Sequence[_Entry]) -> list[str]:
+    if not runs:
+        return []
+    kept = {model.name for model in _matched(report, runs[-1]).values()}
+    return [model.name for model in runs[-1].models if model.name not in kept]
+
+
+def _result(report: Report, created: dt.datetime, name: str, model: Model | _Model) -> PastResult:
+    keys = dict.fromkeys((report.headline, *_TRACKED[report.task]))
+    metrics = {key: replace(model.metrics[key], variance=None) for key in keys if key in model.metrics}
+    return PastResult(created, name, model.rows, metrics)
+
+
+def _changes(now: PastResult, before: PastResult) -> dict[str, float]:
+    return {
+        key: estimate.value - earlier.value
+        for key, estimate in now.metrics.items()
+        if (earlier := before.metrics.get(key)) and estimate.value is not None and earlier.value is not None
+    }
+
+
+def _last_findings(report: Report, runs: Sequence[_Entry]) -> Iterator[Finding]:
+    """Give each model's findings from the last run that it was in, and the last run's general ones."""
+    latest = {name: (run, model.name) for run in runs for name, model in _matched(report, run).items()}
+    for name, (run, then) in latest.items():
+        yield from (replace(finding, model=name) for finding in run.findings if finding.model == then)
+    for run in runs[-1:]:
+        evaluated = {model.name for model in run.models}
+        yield from (finding for finding in run.findings if finding.model not in evaluated)
+
+
+def _compared(now: Sequence[Finding], before: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Mark today's findings new or persisting, and list those that are resolved."""
+    known, current = ({_identity(finding) for finding in side} for side in (before, now))
+    marked = [replace(each, state="persisting" if _identity(each) in known else "new") for each in now]
+    resolved = [
+        replace(each, state="resolved")
+        for each in before
+        if _identity(each) not in current and each.code not in _ABOUT_HISTORY
+    ]
+    return marked, resolved
+
+
+def _identity(finding: Finding) -> tuple[str, str | None, str | None]:
+    return finding.code, finding.model, finding.subject

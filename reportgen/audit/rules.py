@@ -1,0 +1,112 @@
+"""The language of gates: [MODEL:][segment.]MEASURE[.low|.high] OPERATOR LIMIT."""
+
+import operator
+import re
+from dataclasses import dataclass
+from math import inf, isfinite
+from typing import Literal, cast
+
+from reportgen.audit.grades import AUC_GRADES, KS_GRADES, auc_grade, ks_grade
+from reportgen.errors import UsageError, suggest
+from reportgen.measures import MEASURES
+from reportgen.settings import Settings
+
+End = Literal["low", "high"]
+
+COUNTS = ("rows", "positives")
+AGE = "age"
+GRADED = {"auc": (AUC_GRADES, auc_grade), "ks": (KS_GRADES, ks_grade)}
+
+_OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_RULE = re.compile(r"(segment\.)?(\w+)(?:\.(low|high))?\s*([<>]=?)\s*(\S+)")
+_DAYS = {"d": 1, "w": 7}
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    required: bool
+    model: str | None
+    """None is the champion, and * every model."""
+    by_segment: bool
+    measure: str
+    end: End | None
+    operator: str
+    limit: float | str
+
+    @property
+    def option(self) -> str:
+        return "--require" if self.required else "--warn"
+
+
+def holds(measure: str, value: float, sign: str, limit: float | str) -> bool:
+    """Compare a value with a number, free of floating-point error, or its grade with a grade."""
+    if isinstance(limit, str):
+        grades, grade = GRADED[measure]
+        return bool(_OPERATORS[sign](grades.index(grade(value)), grades.index(limit)))
+    # A limit too small to survive rounding, as on a p-value, is compared exactly.
+    if not 0 < abs(limit) < 1e-9:
+        value, limit = round(value, 12), round(limit, 12)
+    return bool(_OPERATORS[sign](value, limit))
+
+
+def rules_of(settings: Settings) -> list[Rule]:
+    rules = []
+    for option, texts in (("require", settings.require), ("warn", settings.warn)):
+        for text in dict.fromkeys(texts):
+            try:
+                rules.append(_parse(text, required=option == "require"))
+            except ValueError as error:
+                raise UsageError(f'--{option} "{text}" {error}') from None
+    return rules
+
+
+def _parse(written: str, *, required: bool) -> Rule:
+    model, _, text = (part.strip() for part in written.rpartition(":"))
+    if not (match := _RULE.fullmatch(text.lower())):
+        raise ValueError(
+            "is not a rule. Give a measure, one of >= <= > < and a limit, "
+            "in quotes so that the shell leaves it alone: 'auc>=0.75'"
+        )
+    segment, measure, end, sign, limit = match.groups()
+    if measure not in (known := [*MEASURES, *COUNTS, AGE]):
+        raise ValueError(f'names no measure "{measure}". {suggest(measure, known)}')
+    if end and measure not in MEASURES:
+        raise ValueError(f"asks for an interval, but {measure} has none.")
+    if segment and (measure in (AGE, "psi") or measure.endswith("_change")):
+        raise ValueError(f"asks for each segment's {measure}, which only the whole sample has.")
+    return Rule(
+        text=text,
+        required=required,
+        model=model or None,
+        by_segment=bool(segment),
+        measure=measure,
+        end=cast(End | None, end),
+        operator=sign,
+        limit=_days(limit) if measure == AGE else _limit(measure, limit),
+    )
+
+
+def _days(text: str) -> float:
+    if not (match := re.fullmatch(r"(\d{1,6})([dw])", text)):
+        raise ValueError("needs a limit in days or weeks, such as age<=45d or age<=6w.")
+    return float(int(match[1]) * _DAYS[match[2]])
+
+
+def _limit(measure: str, text: str) -> float | str:
+    grades = GRADED[measure][0] if measure in GRADED else ()
+    if text in grades:
+        return text
+    try:
+        number = round(float(text[:-1]) / 100, 15) if text.endswith("%") else float(text)
+    except ValueError:
+        number = inf
+    if not isfinite(number):
+        others = f" or a grade. {suggest(text, grades)}" if grades else "."
+        raise ValueError(f"needs a limit that is a number{others}")
+    low, high = (MEASURES[measure].low, MEASURES[measure].high) if measure in MEASURES else (0, inf)
+    if not low <= number <= high:
+        raise ValueError(f"has a limit outside the range of {measure}, which is {low:g} to {high:g}.")
+    if measure in COUNTS and (text.endswith("%") or not number.is_integer()):
+        raise ValueError("needs a limit that is a whole number of rows.")
+    return number
