@@ -17,6 +17,7 @@ _ORDER = ("severe", "warning", "note")
 _RARE = 0.2
 _LITTLE = 0.1
 _LARGE_TIE = 0.2
+_LARGE_BIAS = 0.25
 
 
 def with_findings(report: Report, baseline_names: Sequence[str]) -> Report:
@@ -30,7 +31,7 @@ def with_findings(report: Report, baseline_names: Sequence[str]) -> Report:
 def _of_model(report: Report, model: Model) -> Iterator[Finding]:
     if model.rows:
         yield from _ranking(model, report.tolerances)
-        yield from _decisions(report, model)
+        yield from _decisions(model)
         yield from _sample_size(report, model)
         yield from _scores(model)
         yield from _classes(model)
@@ -49,14 +50,13 @@ def _finding(
 
 def _ranking(model: Model, limits: Tolerances) -> Iterator[Finding]:
     auc = model.metrics.get("auc")
-    if auc is None or auc.value is None:
+    if auc is None or auc.value is None or (low := auc.low) is None or (high := auc.high) is None:
         return
-    low, high = (auc.value if end is None else end for end in (auc.low, auc.high))
-    values: dict[str, Any] = {"auc": auc.value, "low": auc.low, "high": auc.high}
+    values: dict[str, Any] = {"auc": auc.value, "low": low, "high": high}
     if model.grades.auc == "inverted":
         yield _finding("ranks_backwards", "severe" if high < 0.5 else "note", model, **values)
-    if low <= 0.5 <= high or model.grades.auc == "chance":
-        hopeless = high < limits.min_auc or model.grades.auc == "chance"
+    if low <= 0.5 <= high:
+        hopeless = high < limits.min_auc or (model.scores is not None and model.scores.distinct == 1)
         yield _finding("no_better_than_chance", "severe" if hopeless else "warning", model, **values)
     elif low > 0.5 and high < limits.min_auc:
         yield _finding("weak_ranking", "warning", model, **values)
@@ -64,7 +64,7 @@ def _ranking(model: Model, limits: Tolerances) -> Iterator[Finding]:
         yield _finding("suspiciously_good", "warning", model, **values)
 
 
-def _decisions(report: Report, model: Model) -> Iterator[Finding]:
+def _decisions(model: Model) -> Iterator[Finding]:
     accuracy, majority, recall = (model.value(key) for key in ("accuracy", "nir", "recall"))
     if accuracy is None or majority is None or majority == 1:
         return
@@ -72,13 +72,16 @@ def _decisions(report: Report, model: Model) -> Iterator[Finding]:
     better = next((option.printed for option in model.candidates if option.rule == "ks"), None)
     values: dict[str, Any] = {"threshold": used and used.printed, "suggested": better}
     # With rare events 0.5 is a poor threshold for a sound model, and a fitted one trades accuracy on purpose.
-    left_at_half = used is not None and used.origin == "default" and (model.value("prevalence") or 0) < _RARE
+    default = used is not None and used.origin == "default"
+    left_at_half = default and (model.value("prevalence") or 0) < _RARE
     severity: Severity = "note" if left_at_half or (used and used.rule != "number") else "warning"
     if model.value("detection_prevalence") == 0:
         yield _finding("nothing_flagged", severity, model, **values)
     elif left_at_half and recall is not None and recall < _LITTLE:
         yield _finding("flags_little", "note", model, recall=recall, **values)
     if round(accuracy - majority, 12) <= 0:
+        # Nobody chose 0.5, so it does not count against scores that clearly rank.
+        severity = "note" if default and (model.metrics["auc"].low or 0) > 0.5 else severity
         yield _finding("no_better_than_majority", severity, model, accuracy=accuracy, majority=majority)
 
 
@@ -119,14 +122,9 @@ def _errors(model: Model) -> Iterator[Finding]:
     r2, bias, mae = model.value("r2"), model.metrics.get("bias"), model.value("mae")
     if r2 is not None and round(r2, 12) <= 0:
         yield _finding("no_better_than_mean", "severe", model, r2=r2)
-    if (
-        bias
-        and bias.value
-        and bias.low
-        and bias.high
-        and bias.low * bias.high > 0
-        and abs(bias.value) >= (mae or 0) / 4
-    ):
+    if bias is None or bias.value is None or bias.low is None or bias.high is None or mae is None:
+        return
+    if not bias.low <= 0 <= bias.high and abs(bias.value) >= mae * _LARGE_BIAS:
         yield _finding("biased", "warning", model, bias=bias.value, low=bias.low, high=bias.high)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from reportgen.audit.decay import loss, period_reference
+from reportgen.audit.decay import judged_by, loss, period_reference
 from reportgen.measures import MEASURES
-from reportgen.metrics.differences import independent
+from reportgen.metrics.differences import cautious_difference
 from reportgen.report import Estimate, Finding, Model, Report, Status
+from reportgen.settings import Tolerances
 
 _FAULTS = {
     "ranking": {"ranks_backwards", "weak_ranking", "no_better_than_chance"},
@@ -63,7 +64,7 @@ def _calibrated(report: Report, model: Model) -> bool | None:
 
 
 def _stable(report: Report, model: Model) -> bool | None:
-    measure = report.headline
+    measure = judged_by(report, model)
     dated = [part for part in report.periods(model.name) if part.value]
     shifts = [
         shift
@@ -78,19 +79,13 @@ def _stable(report: Report, model: Model) -> bool | None:
         pairs.append((held[-1].metrics[measure], reference))
     if not shifts and not pairs:
         return None
-    return all(shift.verdict == "stable" for shift in shifts) and all(
-        _held_up(report, *pair) for pair in pairs
-    )
+    unmoved = all(shift.verdict == "stable" for shift in shifts)
+    return unmoved and all(_held_up(measure, now, before, report.tolerances) for now, before in pairs)
 
 
-def _held_up(report: Report, now: Estimate, before: Estimate) -> bool:
-    change = independent(now, before).estimate
-    worst = change.high if MEASURES[report.headline].better == "lower" else change.low
+def _held_up(measure: str, now: Estimate, before: Estimate, limits: Tolerances) -> bool:
+    change = cautious_difference(now, before).estimate
+    worst = change.high if MEASURES[measure].better == "lower" else change.low
     if worst is None or before.value is None:
         return False
-    return (
-        loss(
-            report.headline, before.value + worst, before.value, report.tolerances.auc_drop, report.tolerances
-        )
-        < 1
-    )
+    return loss(measure, before.value + worst, before.value, limits.auc_drop, limits) < 1

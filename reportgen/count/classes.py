@@ -94,7 +94,8 @@ class ClassCounts:
 
     def unnormalised(self) -> float:
         """Give the share of rows whose scores do not sum to about 1."""
-        sums = sum(map(self.rows.column, self._columns), np.zeros(len(self.rows.truth)))
+        with np.errstate(over="ignore"):
+            sums = sum(map(self.rows.column, self._columns), np.zeros(len(self.rows.truth)))
         return self.rows.weights.average(abs(sums - 1) > _SUM_TOLERANCE + 1e-12)
 
     def rank(self, reduce: Callable[[Tally], Reduced]) -> tuple[list[Reduced], float]:

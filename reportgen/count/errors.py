@@ -43,11 +43,15 @@ class ErrorCounts:
 
     @cached_property
     def errors(self) -> Floats:
-        return self.predicted - self.actual
+        with np.errstate(over="ignore"):
+            return self.predicted - self.actual
 
     @cached_property
     def relative(self) -> Floats | None:
-        return abs(self.errors / self.actual) if self.actual.all() else None
+        """Undefined where a true value is zero, or so near it that the ratio overflows."""
+        with np.errstate(all="ignore"):
+            relative = abs(self.errors / self.actual)
+        return relative if np.isfinite(relative).all() else None
 
     @property
     def size(self) -> int:
@@ -86,10 +90,11 @@ class ErrorCounts:
         return np.asarray(weight / weight.sum()).reshape(columns, rows)
 
     def absolute_minus(self, other: "ErrorCounts") -> Mean:
-        return self.rows.labelled.weights.mean(abs(self.errors) - abs(other.errors))
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.rows.labelled.weights.mean(abs(self.errors) - abs(other.errors))
 
 
 def _bin(values: Floats, edges: Floats) -> Codes:
     bins = len(edges) - 1
-    position: Floats = (values - edges[0]) * (bins / (edges[-1] - edges[0]))
-    return position.clip(0, bins - 1).astype(np.intp)
+    position: Floats = (values.clip(edges[0], edges[-1]) - edges[0]) * (bins / (edges[-1] - edges[0]))
+    return position.astype(np.intp).clip(max=bins - 1)

@@ -125,6 +125,6 @@ class LocalRows:
 
 def _members(grouping: Grouping) -> list[NDArray[np.intp]]:
     """List each group's rows, with one radix sort for the whole column."""
-    codes = grouping.codes.astype(np.int16, copy=False)
+    codes = grouping.codes.astype(np.min_scalar_type(len(grouping.groups)), copy=False)
     ends = np.bincount(codes, minlength=len(grouping.groups)).cumsum()
     return np.split(codes.argsort(kind="stable"), ends[:-1])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf, nextafter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,12 +28,15 @@ class Mass:
         return Mass(self.weight + other.weight, self.squares + other.squares, self.rows + other.rows)
 
     def __sub__(self, other: "Mass") -> "Mass":
-        return Mass(self.weight - other.weight, self.squares - other.squares, self.rows - other.rows)
+        # Rows subtract exactly, so they say when what is left of the weights is only rounding error.
+        if not (rows := self.rows - other.rows):
+            return Mass()
+        return Mass(max(self.weight - other.weight, 0.0), max(self.squares - other.squares, 0.0), rows)
 
     @property
     def size(self) -> float:
         """Kish's effective number of rows."""
-        return self.weight**2 / self.squares if self.rows else 0.0
+        return min(self.weight**2 / self.squares, self.rows) if self.squares > 0 else self.rows
 
 
 class Cells(NamedTuple):
@@ -150,7 +154,7 @@ class Tally:
 
     def cutoff(self, step: int) -> float:
         """Give the score that, as a threshold, flags exactly `step` steps."""
-        key = self.keys[step - 1] if step else np.nextafter(self.keys[0], -np.inf)
+        key = self.keys[step - 1] if step else nextafter(self.keys[0], -inf)
         return self.sign * float(key) + 0.0
 
     def step(self, cutoffs: ArrayLike) -> Any:

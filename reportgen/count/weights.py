@@ -58,9 +58,8 @@ class Weights:
     def per_unit(self, terms: Floats) -> Floats:
         """Weight the rows' terms, in place where it can, so that their squares sum to a variance."""
         if self.cluster is not None:
-            return np.bincount(self.cluster, terms if self.total is None else terms * self.total).astype(
-                float
-            )
+            weighted = terms if self.total is None else terms * self.total
+            return np.bincount(self.cluster, weighted).astype(float, copy=False)
         if self.weight is not None:
             terms *= self.weight
         if self.count is not None:

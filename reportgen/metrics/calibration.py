@@ -27,6 +27,7 @@ KEYS = (
     "jeffreys_p",
 )
 _EPSILON = float(np.finfo(float).eps)
+_NEGLIGIBLE = 1e-100
 _LEAST_EXPECTED = 5
 
 
@@ -74,7 +75,7 @@ def calibration(tally: Tally, bands: int) -> tuple[Metrics, Calibration]:
 
 
 def _observed_expected(tally: Tally, expected: float) -> Estimate:
-    if not expected:
+    if expected < tally.total.weight * _NEGLIGIBLE:
         return undefined("nothing_expected")
     observed = tally.positives.total.weight
     value = observed / expected
@@ -112,7 +113,7 @@ def _spiegelhalter(tally: Tally) -> Metrics:
         return [dot(positives.weight - expected, lean), dot(expected * (1 - p), lean**2)]
 
     excess, variance = tally.sum(terms).tolist()
-    if not variance:
+    if variance < _NEGLIGIBLE:
         return dict.fromkeys(("spiegelhalter_z", "spiegelhalter_p"), undefined("no_variance"))
     z = excess / sqrt(variance)
     return {"spiegelhalter_z": Estimate(z), "spiegelhalter_p": Estimate(two_sided(z))}

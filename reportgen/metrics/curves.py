@@ -15,6 +15,8 @@ from reportgen.report import CutoffCurve, DepthCurve, Histogram, Number, Series
 from reportgen.sample import Floats
 
 _POINTS = 200
+# An axis stops here, so that its length is still a number.
+_FARTHEST = 1e300
 _RATES = ("recall", "precision", "specificity", "fpr", "accuracy", "detection_prevalence")
 
 
@@ -53,10 +55,8 @@ def by_cutoff(
     levels: Sequence[str],
 ) -> CutoffCurve:
     """Give exact counts at some steps; `named` maps the cutoffs that must be there to their printed form."""
-    cutoffs = {int(step): tally.cutoff(step) for step in steps} | {int(tally.step(at)): at for at in named}
-    if chosen is not None:
-        cutoffs[int(tally.step(chosen))] = chosen
-    order = sorted(cutoffs)
+    cutoffs = sorted({*map(tally.cutoff, steps), *named}, reverse=not tally.reversed)
+    order = tally.step(cutoffs)
     tp, fp = tally.positives.weight[order], tally.negatives.weight[order]
     cells = np.array([tp, fp, tally.positives.total.weight - tp, tally.negatives.total.weight - fp])
     rates = {}
@@ -69,14 +69,14 @@ def by_cutoff(
         rates["cost"] = stakes.cost(fp, cells[2]) / tally.total.weight
     counts = [[amount(weight) for weight in cell] for cell in cells.tolist()]
     return CutoffCurve(
-        [cutoffs[step] for step in order],
-        [named.get(cutoffs[step]) or printed(cutoffs[step], tally, levels) for step in order],
+        cutoffs,
+        [named.get(cutoff) or printed(cutoff, tally, levels) for cutoff in cutoffs],
         counts[0],
         counts[1],
         counts[2],
         counts[3],
         rates={key: _series(values) for key, values in rates.items()},
-        chosen=None if chosen is None else order.index(int(tally.step(chosen))),
+        chosen=None if chosen is None else cutoffs.index(chosen),
     )
 
 
@@ -89,21 +89,21 @@ def quantiles(tally: Tally, shares: Sequence[float]) -> list[float]:
     """Give the scores at these depths. A depth that falls between two scores takes their mean."""
     at, slack = np.array(shares) * tally.total.weight, tally.total.weight * 1e-12
     steps = (tally.flagged.searchsorted(at + nudge).clip(1, len(tally)) - 1 for nudge in (-slack, slack))
-    return [
-        float(value) for value in sum(tally.keys[step] / 2 for step in steps) * np.array(tally.sign) + 0.0
-    ]
+    below, above = (tally.sign * tally.keys[step] for step in steps)
+    return [float(middle) + 0.0 for middle in np.where(below == above, below, below / 2 + above / 2)]
 
 
 def usual_range(tally: Tally) -> tuple[float, float]:
     """Give the scores' range, less any far outliers."""
-    lowest, low, high, highest = sorted(quantiles(tally, [0, 0.002, 0.998, 1]))
+    ends = quantiles(tally, [0, 0.002, 0.998, 1])
+    lowest, low, high, highest = sorted(min(max(end, -_FARTHEST), _FARTHEST) for end in ends)
     reach = (high - low) / 4 or np.inf
     return (lowest if lowest >= low - reach else low), (highest if highest <= high + reach else high)
 
 
 def bin_edges(low: float, high: float, bins: int = 25) -> Floats:
     """Cover a range with about so many even bins that end on round numbers."""
-    span = max(high - low, abs(high) * 1e-9, 1e-300) if high > low else abs(high) or 1.0
+    span = max(high - low or abs(high) or 1.0, abs(high) * 1e-9, 1 / _FARTHEST)
     power = floor(log10(span / bins))
     width = next(
         size * 10.0**power for size in (1, 2, 2.5, 4, 5, 10) if size * 10.0**power * bins >= span * 0.999

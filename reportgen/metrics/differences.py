@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from math import inf, sqrt
 from typing import NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+
 from reportgen.count.rows import Disagreement, Mean
+from reportgen.measures import MEASURES
 from reportgen.metrics.intervals import Z, mcnemar_z, student, two_sided, undefined, wald
 from reportgen.report import Estimate, Test
+from reportgen.sample import Floats
 
 
 class Difference(NamedTuple):
@@ -40,8 +45,16 @@ def correlated(first: Estimate, second: Estimate, covariance: float, test: Test 
     return _tested(test, wald(first.value - second.value, variance))
 
 
+def bounded(change: Estimate, measure: str) -> Estimate:
+    """Keep a difference's interval within what two values of the measure can differ by."""
+    reach = MEASURES[measure].high - MEASURES[measure].low
+    if change.low is None or change.high is None:
+        return change
+    return replace(change, low=max(change.low, -float(reach)), high=min(change.high, float(reach)))
+
+
 def paired(mean: Mean) -> Difference:
-    if mean.variance <= (mean.value * 1e-12) ** 2:
+    if sqrt(mean.variance) <= abs(mean.value) * 1e-12:
         mean = mean._replace(variance=0.0)
     return _tested("paired", student(mean), mean.units - 1)
 
@@ -57,23 +70,37 @@ def mcnemar(rows: Disagreement, simple: bool) -> Difference:
     return Difference("mcnemar", by_rows.estimate, z, two_sided(z))
 
 
+def cautious(estimate: Estimate) -> Estimate:
+    """Go by an interval where it is wider than the variance implies, as it is with few rows."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return estimate
+    reach = max(estimate.value - estimate.low, estimate.high - estimate.value) / Z
+    return replace(estimate, variance=max(estimate.variance or 0.0, reach * reach))
+
+
+def cautious_difference(first: Estimate, second: Estimate) -> Difference:
+    return independent(cautious(first), cautious(second))
+
+
 def pooled(estimates: Sequence[Estimate], sizes: Sequence[float]) -> Estimate:
     """Average independent groups' figures by size."""
-    total = sum(sizes)
-    pairs = list(zip(estimates, sizes, strict=True))
-    value = sum((estimate.value or 0.0) * size for estimate, size in pairs) / total
-    return wald(value, sum(_cautious_variance(estimate) * size**2 for estimate, size in pairs) / total**2)
+    return _average(_terms(estimates, sizes).sum(axis=0))
 
 
-def cautious_p(first: Estimate, second: Estimate) -> float:
-    """Test two independent figures, going by an interval where it is wider than the variance implies."""
-    assert first.value is not None and second.value is not None
-    variance = _cautious_variance(first) + _cautious_variance(second)
-    return two_sided((first.value - second.value) / sqrt(variance)) if variance else 1.0
+def pooled_others(estimates: Sequence[Estimate], sizes: Sequence[float]) -> list[Estimate]:
+    """Give each group the average of all the others."""
+    terms, nothing = _terms(estimates, sizes), np.zeros((1, 3))
+    before = np.vstack([nothing, terms[:-1]]).cumsum(axis=0)
+    after = np.vstack([nothing, terms[:0:-1]]).cumsum(axis=0)[::-1]
+    return [_average(sums) for sums in before + after]
 
 
-def _cautious_variance(estimate: Estimate) -> float:
-    if estimate.value is None or estimate.low is None or estimate.high is None:
-        return 0.0
-    reach = max(estimate.value - estimate.low, estimate.high - estimate.value)
-    return max(estimate.variance or 0.0, (reach / Z) ** 2)
+def _terms(estimates: Sequence[Estimate], sizes: Sequence[float]) -> Floats:
+    shares = np.array(sizes) / sum(sizes)
+    values, variances = np.array([(each.value, each.variance) for each in map(cautious, estimates)], float).T
+    return np.column_stack([shares, shares * values, shares**2 * variances])
+
+
+def _average(sums: Floats) -> Estimate:
+    share, value, variance = sums.tolist()
+    return wald(value / share, variance / share**2)

@@ -17,8 +17,12 @@ def undefined(reason: str) -> Estimate:
     return Estimate(None, reason=reason)
 
 
+def finite(value: float) -> Estimate:
+    return Estimate(value) if isfinite(value) else undefined("overflow")
+
+
 def ratio(numerator: float, denominator: float, reason: str) -> Estimate:
-    return Estimate(float(numerator / denominator)) if denominator else undefined(reason)
+    return finite(float(numerator) / float(denominator)) if denominator else undefined(reason)
 
 
 def wald(value: float, variance: float, low: float = -inf, high: float = inf, z: float = Z) -> Estimate:
@@ -28,9 +32,9 @@ def wald(value: float, variance: float, low: float = -inf, high: float = inf, z:
 
 def student(mean: Mean, low: float = -inf) -> Estimate:
     """Give a mean Student's interval."""
-    if not (isfinite(mean.value) and isfinite(mean.variance)):
+    if not isfinite(mean.value):
         return undefined("overflow")
-    if mean.units < 2:
+    if mean.units < 2 or not isfinite(mean.variance):
         return Estimate(mean.value)
     return wald(mean.value, mean.variance, low, z=float(special.stdtrit(mean.units - 1, 1 - ALPHA / 2)))
 

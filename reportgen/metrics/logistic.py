@@ -11,6 +11,9 @@ from reportgen.report import Estimate, Metrics
 from reportgen.sample import Floats
 
 _COARSE_STEPS = 1 << 13
+# Log odds closer than this differ by rounding error, which has no slope.
+_FLAT = 1e-9
+_NO_INFORMATION = 1e-120
 
 
 def uncertain_steps(tally: Tally) -> tuple[int, int]:
@@ -26,7 +29,7 @@ def calibration_line(tally: Tally) -> Metrics:
     ]
     if any(first > last for first, last in spans):
         return dict.fromkeys(("calibration_intercept", "calibration_slope"), undefined("no_fit"))
-    if stop - start == 1:
+    if np.ptp(_logit(tally.scores(np.array([start, stop - 1])))) < _FLAT:
         slope = undefined("constant_scores")
     elif last_positive <= first_negative or last_negative <= first_positive:
         slope = undefined("separated")
@@ -85,10 +88,13 @@ class _Line:
         """Run Newton's method, halving any step that loses ground. Give estimates and their covariance."""
         point = self.at(coefficients, tally, start, stop)
         for _ in range(200):
-            inverse = np.linalg.pinv(point.information)
+            inverse = np.linalg.pinv(point.information + _NO_INFORMATION * np.eye(len(coefficients)))
             step = inverse @ point.gradient
             if (size := abs(step).max()) < 1e-7 * max(1, abs(coefficients).max()):
-                return (coefficients + step, inverse @ point.spread @ inverse) if inverse.any() else None
+                # On a flat likelihood the steps stop too, but at no point in particular.
+                least, most = np.linalg.eigvalsh(point.information)[[0, -1]]
+                pinned = least > max(most * 1e-14, _NO_INFORMATION * 1e14)
+                return (coefficients + step, inverse @ point.spread @ inverse) if pinned else None
             step *= min(1, max(4, abs(coefficients).max()) / size)
             floor = point.likelihood - abs(point.likelihood) * 1e-12
             while (point := self.at(coefficients + step, tally, start, stop)).likelihood < floor:

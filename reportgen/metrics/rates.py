@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from math import sqrt
+from math import copysign, sqrt
 from typing import Any, NamedTuple
 
 from scipy import special
@@ -88,7 +88,10 @@ def agreement(
     hits, total = sum(map(Fraction, right)), sum(truths)
     chance = sum(truth * choice for truth, choice in zip(truths, choices, strict=True))
     spreads = [sum(side) ** 2 - sum(weight**2 for weight in side) for side in (truths, choices)]
-    beyond = float(hits * total - chance)
+    beyond = hits * total - chance
+    mcc = undefined("one_choice" if spreads[0] else "one_class")
+    if all(spreads):
+        mcc = Estimate(copysign(sqrt(min(beyond**2 / spreads[0] / spreads[1], 1)), beyond))
     nir = ratio(max(actual), float(total), "no_labels")
     if weighted or nir.value is None:
         nir_p = undefined(nir.reason or "weighted")
@@ -96,11 +99,5 @@ def agreement(
         nir_p = Estimate(
             float(special.betainc(float(hits), float(total - hits) + 1, nir.value)) if hits else 1.0
         )
-    return {
-        "kappa": ratio(beyond, float(total**2 - chance), "one_class"),
-        "mcc": ratio(
-            beyond, sqrt(spreads[0]) * sqrt(spreads[1]), "one_choice" if spreads[0] else "one_class"
-        ),
-        "nir": nir,
-        "nir_p": nir_p,
-    }
+    kappa = ratio(float(beyond), float(total**2 - chance), "one_class")
+    return {"kappa": kappa, "mcc": mcc, "nir": nir, "nir_p": nir_p}

@@ -3,7 +3,7 @@
 from math import sqrt
 
 from reportgen.count.errors import ErrorSums
-from reportgen.metrics.intervals import student, undefined
+from reportgen.metrics.intervals import finite, student, undefined
 from reportgen.report import Estimate, Metrics
 
 
@@ -12,7 +12,8 @@ def error_measures(sums: ErrorSums) -> Metrics:
     root = (None if end is None else sqrt(end) for end in (mse.value, mse.low, mse.high))
     nmse = r2 = undefined(mse.reason or "constant_truth")
     if sums.truth_variance and mse.value is not None:
-        nmse, r2 = Estimate(mse.value / sums.truth_variance), Estimate(1 - mse.value / sums.truth_variance)
+        unexplained = mse.value / sums.truth_variance
+        nmse, r2 = finite(unexplained), finite(1 - unexplained)
     return {
         "mae": student(sums.absolute, low=0.0),
         "mse": mse,

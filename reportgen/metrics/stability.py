@@ -27,7 +27,8 @@ def spread_of(predictions: Distribution, levels: Sequence[str] = ()) -> Spread:
     steps = np.arange(1, len(tally) + 1)
     if len(tally) > FEW_SCORES:
         deciles = tally.flagged.searchsorted(even_edges(tally, 10)[1:] * (1 - 1e-12))
-        steps = np.union1d(deciles[:-1], [len(tally)])
+        # A decile inside the last tie moves before it, or a model that mostly says 0 would have one bin.
+        steps = np.union1d(deciles[:-1].clip(max=len(tally) - 1), [len(tally)])
     cutoffs = [tally.cutoff(step) for step in steps[:-1]]
     shares = (np.diff(tally.flagged[steps], prepend=0) / tally.total.weight).tolist()
     drawn = histogram(tally, bin_edges(*usual_range(tally)), all=tally.flagged)
@@ -67,6 +68,13 @@ def psi(predictions: Distribution, reference: Spread, limits: Tolerances) -> tup
     noise = (1 / total.size + 1 / reference.size) * float(special.chdtri(used.sum() - 1, ALPHA))
     empty = int((used & ((now == 0) | (before == 0))).sum())
     return Estimate(value), Shift(noise, _verdict(value, noise, limits), now.tolist(), terms.tolist(), empty)
+
+
+def shift_p(shift: Shift, design_effect: float) -> float:
+    """Give the chance of so large a PSI from sampling alone; the noise level is where this is 5%."""
+    freedom = sum(bool(share or term) for share, term in zip(shift.shares, shift.terms, strict=True)) - 1
+    statistic = sum(shift.terms) / shift.noise * special.chdtri(freedom, ALPHA)
+    return float(special.chdtrc(freedom, statistic / design_effect)) if freedom else 1.0
 
 
 def _verdict(value: float, noise: float, limits: Tolerances) -> Movement:

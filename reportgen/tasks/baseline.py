@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from reportgen.errors import InputError
 from reportgen.measures import MEASURES
-from reportgen.metrics.differences import independent
+from reportgen.metrics.differences import bounded, independent
 from reportgen.metrics.intervals import undefined
 from reportgen.metrics.stability import Distribution, beside, psi
 from reportgen.report import Baseline, Metrics, Model, Report
@@ -36,7 +36,7 @@ def stored_models(report: Report, settings: Settings) -> list[Model]:
 def changes(now: Metrics, before: Metrics) -> Metrics:
     """Give now minus the baseline, with an interval from both samples' variances."""
     return {
-        f"{key}_change": independent(now[key], before[key]).estimate
+        f"{key}_change": bounded(independent(now[key], before[key]).estimate, key)
         for key in _CHANGING
         if key in now and key in before
     }
@@ -55,11 +55,9 @@ def against_baseline(
     if predictions is not None and earlier.spread:
         index, shift = psi(predictions, earlier.spread, tolerances)
         histogram = beside(predictions, earlier.spread)
-    kept = {
-        key: value
-        for key, value in earlier.metrics.items()
-        if key in MEASURES and not key.endswith("_change")
-    }
+    # An earlier report may have had a baseline of its own.
+    relative = {"psi", *(f"{key}_change" for key in _CHANGING)}
+    kept = {key: value for key, value in earlier.metrics.items() if key in MEASURES and key not in relative}
     p = independent(model.metrics[headline], earlier.metrics[headline]).p
     return replace(
         model,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from reportgen.audit.grades import grade
 from reportgen.count.rows import BinaryRows, Counted
-from reportgen.count.tally import Cells, Mass, Tally
+from reportgen.count.tally import Block, Cells, Mass, Tally
 from reportgen.measures import SLICE_MEASURES, SMALL
 from reportgen.metrics import calibration, curves, ranking, rates
 from reportgen.metrics.bands import even_edges, score_bands
@@ -205,15 +205,21 @@ def _info(rows: BinaryRows, model: Model) -> ModelInfo:
 
 def _describe(tally: Tally, model: ModelInfo) -> Scores:
     ends = {tally.cutoff(1), tally.cutoff(len(tally))}
-    largest = max(float(np.diff(block.tp + block.fp).max()) for block in tally.blocks())
+    largest = max(map(_largest_tie, tally.blocks())) if len(tally) < tally.total.rows else 0.0
     return Scores(
         probabilities=not (model.reversed or model.levels) and all(0 <= end <= 1 for end in ends),
         reversed=model.reversed,
         levels=list(model.levels),
         distinct=len(tally),
-        largest_tie=largest / tally.total.weight if len(tally) < tally.total.rows else 0.0,
+        largest_tie=min(largest / tally.total.weight, 1.0),
         only_zero_and_one=len(tally) == 2 and ends == {0, 1},
     )
+
+
+def _largest_tie(block: Block) -> float:
+    positives, negatives = block.added
+    tied = positives.rows + negatives.rows > 1
+    return float((positives.weight + negatives.weight).max(where=tied, initial=0))
 
 
 def _confusion(cells: Cells) -> Confusion:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from reportgen.measures import MEASURES
-from reportgen.metrics.differences import Difference, independent
+from reportgen.metrics.differences import Difference, bounded, independent
 from reportgen.metrics.intervals import ALPHA, holm
 from reportgen.report import Comparison, Model, Outcome, RocOrder
 from reportgen.settings import Tolerances
@@ -43,14 +43,15 @@ class Contest:
     def _pair(self, model: Model, champion: Model) -> Comparison:
         measure = shared_measure(self.headlines, [model, champion])
         difference = self._difference(model, champion, measure)
+        estimate = bounded(difference.estimate, measure)
         return Comparison(
             model=model.name,
             against=champion.name,
             measure=measure,
             test=difference.test,
-            difference=difference.estimate.value,
-            low=difference.estimate.low,
-            high=difference.estimate.high,
+            difference=estimate.value,
+            low=estimate.low,
+            high=estimate.high,
             z=difference.z,
             p=difference.p,
         )

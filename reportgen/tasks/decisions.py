@@ -74,7 +74,8 @@ def candidates(
     for name in dict.fromkeys([in_use, *named, in_use if in_use.startswith("top:") else "top:10%"]):
         given = _number(name)
         cutoff = given if given is not None else fitted[name] if name in fitted else fit(name, tally, stakes)
-        if cutoff is None:
+        # No number is strict enough to leave the largest float unflagged.
+        if cutoff is None or not isfinite(cutoff):
             continue
         metrics = at_threshold(tally.cells(tally.step(cutoff)), tally.weighted, stakes)
         found.append(

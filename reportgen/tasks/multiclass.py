@@ -13,7 +13,7 @@ from reportgen.count.local import LocalRows
 from reportgen.count.tally import Cells, Mass, Tally
 from reportgen.measures import MEASURES, SMALL
 from reportgen.metrics import curves, multiclass, ranking
-from reportgen.metrics.differences import mcnemar
+from reportgen.metrics.differences import cautious, mcnemar
 from reportgen.metrics.intervals import clopper_pearson, proportion, undefined, wald
 from reportgen.report import ClassResult, DepthCurve, Estimate, Metrics, Model
 from reportgen.sample import ModelInfo
@@ -89,7 +89,7 @@ class Multiclass:
         metrics = {"accuracy": accuracy, "auc": missing, "log_loss": missing}
         if counts.has_scores:
             ranked, variance = counts.rank(lambda tally: _against_rest(tally, with_curves))
-            metrics["auc"] = _macro_auc([rank for rank, _ in ranked], cells, variance)
+            metrics["auc"] = _macro_auc([rank for rank, _ in ranked], variance)
             is_probability = counts.are_probabilities
             metrics["log_loss"] = (
                 Estimate(counts.log_loss()) if is_probability else undefined("not_probabilities")
@@ -121,7 +121,8 @@ def _accuracy(counts: ClassCounts, cells: Sequence[Cells]) -> tuple[Estimate, fl
     if not counts.rows.info.cluster_column or plain.value is None:
         return plain, 1.0
     mean = counts.accuracy()
-    if not (plain.variance and mean.variance):
+    # Units that all do equally well leave only rounding error, which is no reason for certainty.
+    if not plain.variance or mean.variance < plain.variance * 1e-9:
         return clopper_pearson(plain.value, mean.units), 1.0
     size = plain.value * (1 - plain.value) / mean.variance
     return clopper_pearson(plain.value, size), max(mean.variance / plain.variance, 1.0)
@@ -134,15 +135,14 @@ def _against_rest(tally: Tally, with_curve: bool) -> tuple[ranking.Ranking, Dept
     return ranked, curves.by_depth(tally, curves.telling_steps(tally, [ranked.ks_step], _CURVE_POINTS))
 
 
-def _macro_auc(ranked: Sequence[ranking.Ranking], cells: Sequence[Cells], variance_of_sum: float) -> Estimate:
+def _macro_auc(ranked: Sequence[ranking.Ranking], variance_of_sum: float) -> Estimate:
     values = [value for rank in ranked if (value := rank.metrics["auc"].value) is not None]
     if not values:
         return undefined("one_class")
-    mean, variance = sum(values) / len(values), variance_of_sum / len(values) ** 2
-    # The large-sample interval is too narrow with a tiny class, and there is no exact one for a mean of AUCs.
-    if variance < 1e-24 or any(0 < (own.tp + own.fn).rows < SMALL for own in cells):
-        return Estimate(mean)
-    return wald(mean, variance, 0.0, 1.0)
+    # A class whose own interval had to be widened brings that doubt to the mean.
+    widened = (rank.metrics["auc"] for rank in ranked if rank.widened)
+    doubt = sum((cautious(auc).variance or 0.0) - (auc.variance or 0.0) for auc in widened)
+    return wald(sum(values) / len(values), (variance_of_sum + doubt) / len(values) ** 2, 0.0, 1.0)
 
 
 def _with_weakest_curves(classes: list[ClassResult]) -> list[ClassResult]:

@@ -29,8 +29,9 @@ class Regression:
         self, rows: LocalRows, model: ModelInfo, earlier: Model | None, *, paired: bool
     ) -> Assessed[None]:
         counts = ErrorCounts(rows, model.name)
-        errors = _errors(counts) if counts.size else None
-        result = Model(name=model.name, rows=counts.size, metrics=_measures(counts), errors=errors)
+        metrics = _measures(counts)
+        errors = None if metrics["mae"].value is None else _errors(counts)
+        result = Model(name=model.name, rows=counts.size, metrics=metrics, errors=errors)
         return Assessed(result, counts.predictions_of_everyone(), None)
 
     def measure(self, rows: LocalRows, model: Model, *, in_full: bool) -> Measured:
