@@ -1,0 +1,27 @@
+"""The reading stage: prediction files in, validated and row-aligned arrays out."""
+
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.read.dataset import read
+from reportgen.read.explicit import spell_out
+from reportgen.read.memory import WAYS_OUT
+from reportgen.sample import Dataset, Sample
+from reportgen.settings import Settings
+
+__all__ = ["explicit_settings", "read_dataset"]
+
+
+def read_dataset(settings: Settings, frame: object | None = None) -> Dataset[Sample]:
+    """Read the files that the settings name or, in their place, a table that is already in memory."""
+    try:
+        return read(settings, frame).dataset
+    except MemoryError as error:
+        raise InputError(f"the input does not fit in memory.\n{WAYS_OUT}") from error
+    finally:
+        pa.default_memory_pool().release_unused()
+
+
+def explicit_settings(settings: Settings) -> Settings:
+    """Give the same settings with the label, event, task and every model spelled out."""
+    return spell_out(settings, read(settings, None))

@@ -1,0 +1,81 @@
+"""One sheet of a workbook."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from reportgen.errors import InputError, suggest
+from reportgen.read.formats.layout import HEADER_WITHIN, find_header, is_totals, require_names
+from reportgen.read.formats.source import Content, InMemory, NoRows, base_name, column_of
+from reportgen.read.values import fold, quoted, spell
+from reportgen.report import Choice
+
+
+class Excel(InMemory):
+    def __init__(self, content: Content, sheet_name: str | None, expected: Collection[str]) -> None:
+        try:
+            with content.open() as file, CalamineWorkbook.from_filelike(file) as book:
+                sheet = _pick_sheet(book, sheet_name, content.name)
+                several = len(book.sheet_names) > 1
+        except CalamineError as error:
+            raise InputError(
+                f"{content.name} is not a workbook that can be opened: {error}.\n"
+                "Save it again without a password; if it is a zip archive, unpack it."
+            ) from error
+        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        cells = [[_plain(cell) for cell in row] if CellError in map(type, row) else row for row in cells]
+        filled = [at for at, row in enumerate(cells) if any(cell != "" and spell(cell) for cell in row)]
+        if len(filled) < 2:
+            raise NoRows(content.name)
+
+        def text(rows: Sequence[int]) -> list[list[str]]:
+            return [[spell(cell) for cell in cells[at]] for at in rows]
+
+        header = find_header(text(filled[: 2 * HEADER_WITHIN]), expected)
+        [names], body = text([filled[header]]), filled[header + 1 :]
+        require_names(content.name, names, expected)
+        while body and is_totals(text(body[-1:])[0], text(body[:-1][:250] + body[250:-1][-250:])):
+            body.pop()
+        if not body:
+            raise NoRows(content.name)
+        columns = zip(*(cells[at] for at in body), strict=True)
+        super().__init__(pa.table([_column(column) for column in columns], names=names))
+        self._sheet_rows = body
+
+        file_name = {"file": base_name(content.name)}
+        noticed = [
+            (several and sheet_name is None, Choice("sheet", {**file_name, "sheet": sheet.name})),
+            (header > 0, Choice("title_rows", file_name)),
+            (body[-1] != filled[-1], Choice("totals_row", file_name)),
+        ]
+        self.choices = [choice for applies, choice in noticed if applies]
+
+    def place(self, row: int) -> str:
+        return f"row {self._sheet_rows[row] + 1:,}"
+
+
+def _pick_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> CalamineSheet:
+    """Open the named sheet, or else the first visible one that holds rows."""
+    if wanted is not None:
+        for candidate in book.sheet_names:
+            if fold(candidate) == fold(wanted):
+                return book.get_sheet_by_name(candidate)
+        raise InputError(
+            f"{name} has no sheet {quoted(wanted)} for --sheet. {suggest(wanted, book.sheet_names)}"
+        )
+    for about in book.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(about.name)
+            if sheet.height > 1:
+                return sheet
+    raise NoRows(name)
+
+
+def _plain(cell: Any) -> Any:
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    return column_of([None if cell == "" else cell for cell in cells])

@@ -1,0 +1,93 @@
+"""From a column's distinct values to segments and periods, and which labels are final."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.errors import InputError
+from reportgen.read.dates import Days
+from reportgen.read.values import Counts, key, merge_spellings, quoted
+from reportgen.report import Choice
+from reportgen.sample import Group
+from reportgen.settings import Period, Settings
+
+MAX_GROUPS = 1000
+IMMATURE_SHARE = 0.1
+
+Tallies = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Periods:
+    groups: tuple[Group, ...]
+    positions: NDArray[np.intp]
+    """Each distinct day's group."""
+    final: NDArray[np.bool_]
+    """Whether each distinct day's labels may be used."""
+    newest: dt.date | None
+    choices: list[Choice]
+
+
+def find_segments(column: str, counts: Counts) -> tuple[tuple[Group, ...], list[Choice]]:
+    """List a column's segments in natural order, the blank one last."""
+    merged = merge_spellings(counts)
+    if len(merged) > MAX_GROUPS:
+        raise InputError(
+            f"{quoted(column)} has over {MAX_GROUPS:,} values, which is the limit for --segment.\n"
+            "Group them into fewer first."
+        )
+    choices = [Choice("merged_spellings", {"column": column})] if len(merged) < len(counts) else []
+    return tuple(Group("segment", column, value) for value in merged), choices
+
+
+def segment_positions(groups: Sequence[Group], distinct: Sequence[str]) -> list[int]:
+    positions = {key(group.value): at for at, group in enumerate(groups)}
+    return [positions.get(key(text), 0) for text in distinct]  # a value without a group has no rows
+
+
+def find_periods(column: str, days: Days, rows: Tallies, labelled: Tallies, settings: Settings) -> Periods:
+    """Group distinct days, given the scored rows of each and how many of those have a label."""
+    dated = (rows > 0) & ~np.isnat(days)
+    starts, within = np.unique(_first_days(days[dated], settings.period), return_inverse=True)
+    if len(starts) > MAX_GROUPS:
+        raise InputError(
+            f"{quoted(column)} spans {len(starts):,} {settings.period}s, and the limit is {MAX_GROUPS:,}.\n"
+            "Choose a longer --period."
+        )
+    positions = np.full(len(days), len(starts))
+    positions[dated] = within
+    due = ~(days > np.datetime64(settings.outcomes_through or dt.date.max))
+    expected, known = (np.bincount(positions, tally * due, len(starts) + 1) for tally in (rows, labelled))
+    immature = (expected == 0) | ((expected - known) / np.maximum(expected, 1) > IMMATURE_SHARE)
+    immature[-1] = False
+
+    groups = [
+        Group("period", column, _period_name(start, settings.period), bool(immature[at]))
+        for at, start in enumerate(starts.tolist())
+    ]
+    choices = []
+    if undated := int(rows[~dated].sum()):
+        groups.append(Group("period", column, ""))
+        choices.append(Choice("blank_dates", {"column": column, "rows": undated}))
+    newest = days[dated].max().item() if dated.any() else None
+    return Periods(tuple(groups), positions, due & ~immature[positions], newest, choices)
+
+
+def _first_days(days: Days, period: Period) -> Days:
+    if period == "week":
+        return days - (days.astype(np.int64) + 3) % 7 * np.timedelta64(1, "D")  # day 0 was a Thursday
+    unit = {"day": "D", "month": "M", "quarter": "3M", "year": "Y"}[period]
+    months = days.astype("datetime64[M]") if period == "quarter" else days
+    return months.astype(f"datetime64[{unit}]").astype("datetime64[D]")
+
+
+def _period_name(start: dt.date, period: Period) -> str:
+    if period == "week":
+        year, week, _ = start.isocalendar()
+        return f"{year:04}-W{week:02}"
+    if period == "quarter":
+        return f"{start.year:04}-Q{(start.month + 2) // 3}"
+    return start.isoformat()[: {"day": 10, "month": 7, "year": 4}[period]]

@@ -1,0 +1,133 @@
+"""Open the files of a run, and load the columns that it is likely to need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from reportgen.errors import UsageError
+from reportgen.read.conditions import parse_conditions
+from reportgen.read.families import CLASS, covers
+from reportgen.read.formats import STANDARD_INPUT, open_path
+from reportgen.read.formats.frame import content_sha256, to_table
+from reportgen.read.formats.source import InMemory
+from reportgen.read.guess import likely_classes, likely_scores
+from reportgen.read.joins import id_columns
+from reportgen.read.model_columns import holds_levels
+from reportgen.read.models import ModelFile, Request, free_columns, requests_by_file
+from reportgen.read.names import split_name
+from reportgen.read.outcome import MAX_NUMERIC_CLASSES, asks_for_classes
+from reportgen.read.table import Role, Table
+from reportgen.read.values import fold
+from reportgen.report import Report
+from reportgen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Files:
+    """The current files, or the baseline's."""
+
+    tables: list[Table]
+    """Those with predictions, then any truth file."""
+    models: list[ModelFile]
+    labels: dict[Table, str]
+
+    def has_numeric_labels(self, settings: Settings) -> bool:
+        """Foresee regression from the previews, so that millions of labels are not read as text."""
+        if settings.task or asks_for_classes(settings) or not self.labels:
+            return settings.task == "regression"
+        table, label = next(iter(self.labels.items()))
+        many = len(set(table.preview.finite(label))) > MAX_NUMERIC_CLASSES and table.preview.is_numeric(label)
+        return many and not self.has_class_columns(list(table.preview.values(label)))
+
+    def has_class_columns(self, classes: Sequence[str]) -> bool:
+        return any(covers(file.preview, classes) for file in self.models)
+
+
+def split_path(spec: str) -> tuple[str | None, str]:
+    """Split [NAME=]FILE. A name never holds a slash, which keeps out/day=3 whole."""
+    return split_name(spec, lambda text: "/" in text.partition("=")[0] or Path(text).exists())
+
+
+def open_current(settings: Settings, frame: object | None, report: Report | None) -> Files:
+    if frame is not None:
+        cells = to_table(frame)
+        named: list[tuple[str | None, Table]] = [
+            (None, Table("data frame", "predictions", InMemory(cells), partial(content_sha256, cells)))
+        ]
+    elif settings.files:
+        named = _open_all(settings.files, "predictions", settings)
+    else:
+        raise UsageError("there is nothing to read. Name a prediction file, for example: predictions.csv")
+    truth = _open(settings.truth, "truth", settings) if settings.truth else None
+    files = _files(named, settings.label, truth)
+    if not files.labels and settings.label is None and report and report.target.column:
+        return _files(named, report.target.column, truth)
+    return files
+
+
+def open_baseline(settings: Settings) -> Files:
+    return _files(_open_all(settings.baseline, "baseline", settings), settings.label, None)
+
+
+def prepare(files: Files, numeric: bool, settings: Settings, current: Files | None = None) -> None:
+    """Start on each table. `current` comes with the baseline's files."""
+    requests = requests_by_file(files.models, settings, current.models if current else ())
+    keys = id_columns(files.tables, settings, required=current is None)
+    slices = [] if current else [settings.date, *settings.segment]
+    conditions = () if current else (*settings.where, *settings.baseline_where)
+    for at, table in enumerate(files.tables):
+        preview = table.preview
+        roles = [
+            settings.cluster,
+            *slices,
+            *(each.column for each in parse_conditions(conditions, [preview])),
+        ]
+        texts = [name for wanted in roles if wanted and (name := preview.find(wanted))]
+        texts += [column[at][1] for column in keys]
+        numbers = [
+            name for each in (settings.weight, settings.count) if each and (name := preview.find(each))
+        ]
+        if table in files.labels:
+            (numbers if numeric else texts).append(files.labels[table])
+        if table.role != "truth":
+            classes, scores = _likely_predictions(files.models[at], requests[at], settings)
+            texts += [] if numeric else classes
+            numbers += scores + (classes if numeric else [])
+        table.prepare(texts, numbers)
+
+
+def _open_all(specs: Sequence[str], role: Role, settings: Settings) -> list[tuple[str | None, Table]]:
+    return [(name, _open(path, role, settings)) for name, path in map(split_path, specs)]
+
+
+def _open(path: str, role: Role, settings: Settings) -> Table:
+    return Table(STANDARD_INPUT if path == "-" else path, role, *open_path(path, settings))
+
+
+def _files(named: Sequence[tuple[str | None, Table]], wanted: str | None, truth: Table | None) -> Files:
+    tables = [table for _, table in named] + ([truth] if truth else [])
+    labelled = tables[-1:] if truth else tables
+    labels = {table: label for table in labelled if (label := table.preview.find_label(wanted)) is not None}
+    return Files(tables, [ModelFile(table.preview, name, labels.get(table)) for name, table in named], labels)
+
+
+def _likely_predictions(
+    file: ModelFile, requests: Sequence[Request], settings: Settings
+) -> tuple[list[str], list[str]]:
+    """Foresee a file's columns of text and of numbers. A wrong guess only costs a second pass."""
+    preview, free = file.preview, free_columns(file, settings)
+    if not requests:
+        return likely_classes(preview, free), likely_scores(preview, free)
+    texts: list[str] = []
+    numbers: list[str] = []
+    for option, _, wanted in requests:
+        if column := preview.find(wanted):
+            is_text = option == "--predicted" or holds_levels(column, preview, settings.levels)
+            (texts if is_text else numbers).append(column)
+        elif CLASS in wanted:
+            before = fold(wanted).partition(CLASS)[0]
+            numbers += [
+                name for name in free if fold(name).startswith(before) and preview.holds_fractions(name)
+            ]
+    return texts, numbers

@@ -1,0 +1,148 @@
+"""One input's whole columns, loaded when first needed."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.read.coded import Coded, encode, spelled
+from reportgen.read.dates import calendar_days
+from reportgen.read.formats import reading
+from reportgen.read.formats.source import Columns, NoRows, Source, base_name
+from reportgen.read.memory import COUNTING_BYTES_PER_ROW, require_memory
+from reportgen.read.numbers import to_floats, to_vectors
+from reportgen.read.preview import Preview
+from reportgen.read.progress import showing_progress
+from reportgen.read.values import quoted
+from reportgen.report import Choice, Input
+from reportgen.sample import Floats
+
+Role = Literal["predictions", "truth", "baseline"]
+
+
+class Table:
+    def __init__(self, name: str, role: Role, source: Source, sha256: Callable[[], str]) -> None:
+        if not source.rows and not len(source.preview):
+            raise NoRows(name)
+        self.name = name
+        self.role: Role = role
+        self.preview = Preview(name, source.preview, source.decimal_comma)
+        self.choices = list(source.choices)
+        self._source = source
+        self._hash = sha256
+        self._sha256: Future[str] | None = None
+        self._size: int | None = None
+        self._cells: Columns = {}
+        self._coded: dict[str, Coded] = {}
+        self._numbers: dict[str, Floats] = {}
+
+    def prepare(self, texts: Sequence[str], numbers: Sequence[str]) -> None:
+        """Check that the columns likely to be needed will fit, and parse a text file once for all of them."""
+        per_row = (
+            COUNTING_BYTES_PER_ROW + 4 * len(texts) + (8 if self._source.columnar else 16) * len(numbers)
+        )
+        require_memory(self.name, self._source.rows * per_row)
+        hasher = ThreadPoolExecutor(1)
+        self._sha256 = hasher.submit(self._hash)
+        hasher.shutdown(wait=False)
+        if not self._source.columnar:
+            self.load(texts, numbers)
+        elif numbers:
+            self.load((), numbers[-1:])  # to learn whether the last row is a total
+
+    def load(self, texts: Iterable[str], numbers: Iterable[str]) -> None:
+        texts = [name for name in dict.fromkeys(texts) if name not in self._cells and name not in self._coded]
+        numbers = [name for name in dict.fromkeys(numbers) if name not in self._numbers]
+        if not texts and not numbers:
+            return
+        for name in (*texts, *numbers):
+            self.preview.find(name)  # refuses a name that two columns share
+        with self._reading():
+            columns = self._source.read(texts, numbers)
+            size = len(next(iter(columns.values())))
+            self._cells |= {name: columns[name] for name in texts}
+            for name in numbers:
+                self._numbers[name] = self._to_numbers(name, columns.pop(name))
+                pa.default_memory_pool().release_unused()
+        if not size:
+            raise NoRows(self.name)
+        if self._size is None:
+            self._size = size
+            if self._ends_with_sums():
+                self._size -= 1
+                self.choices.append(Choice("totals_row", {"file": base_name(self.name)}))
+
+    @property
+    def size(self) -> int:
+        if self._size is None:
+            self.load([max(self.preview.columns, key=lambda name: self.preview.columns.count(name) == 1)], ())
+        return self._size or 0
+
+    def numbers(self, column: str) -> Floats:
+        """Give a column as floats, or as a matrix if it holds vectors."""
+        self.load((), [column])
+        return self._numbers[column][: self.size]
+
+    def cells(self, column: str, keep: bool = False) -> pa.ChunkedArray:
+        """Give a column as it is stored, and let go of it unless it will be needed again."""
+        if column in self._coded:
+            return pa.chunked_array([self._coded[column].values.take(self._coded[column].codes)])
+        self.load([column], ())
+        cells = self._cells[column] if keep else self._cells.pop(column)
+        return cells[: self.size]
+
+    def coded(self, column: str, as_days: bool = False) -> Coded:
+        if column not in self._coded:
+            cells = self.cells(column)
+            days = calendar_days(cells) if as_days else cells
+            if days is not cells:
+                return encode(days)
+            self._coded[column] = encode(cells)
+            del cells, days
+            pa.default_memory_pool().release_unused()
+        return self._coded[column]
+
+    def place(self, row: int) -> str:
+        with reading(self.name):
+            return f"{self.name}, {self._source.place(row)}"
+
+    def text(self, column: str, row: int) -> str:
+        return spelled(self.cells(column).slice(row, 1))[0]
+
+    def described(self) -> Input:
+        with reading(self.name):
+            sha256 = self._sha256.result() if self._sha256 else self._hash()
+        return Input(base_name(self.name), self.role, sha256, self.size)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with reading(self.name), showing_progress(base_name(self.name), self._source.rows):
+            yield
+
+    def _to_numbers(self, name: str, cells: pa.ChunkedArray) -> Floats:
+        sample = self.preview.vectors(name)
+        if sample is None:
+            return to_floats(cells, self._source.decimal_comma)
+        vectors = to_vectors(cells)
+        if vectors is None or vectors.shape[1] != sample.shape[1]:
+            raise InputError(f"the vectors in {quoted(name)} of {self.name} are not all of one length.")
+        return vectors
+
+    def _ends_with_sums(self) -> bool:
+        """Spot a totals row that has no caption. In a short table, that must also have a gap."""
+        columns = [column for column in self._numbers.values() if column.ndim == 1]
+        if not columns or self.size < 3 or not all(1 < column[-1] < np.inf for column in columns):
+            return False
+        has_gap = any(not spelled(cells[-1:])[0] for cells in self._cells.values())
+        with np.errstate(all="ignore"):
+            return (has_gap or self.size > 20) and all(_is_sum(column[-1], column[:-1]) for column in columns)
+
+
+def _is_sum(last: float, others: Floats) -> bool:
+    total = others.sum()
+    total = np.nansum(others) if np.isnan(total) else total
+    return bool(abs(last - total) <= 1e-4 * last and not ((others < 0) | (others >= last)).any())
