@@ -73,7 +73,7 @@ def parse_days(
             form = f"a date like {date_format}" if date_format else "a date"
             raise InputError(
                 f"{locate(first)}: {quoted(column)} holds {quoted(text[first].as_py())}, which is not {form}.\n"
-                "Correct it, or give the column's form with --date-format, such as --date-format %d/%m/%Y"
+                "Correct it, or give the column's form, for example: --date-format %d/%m/%Y"
             )
     return days[positions], choices
 

@@ -1,7 +1,5 @@
 """Spell out what reading decided, as settings that decide the same again."""
 
-from pathlib import Path
-
 from msgspec import structs
 
 from reportgen.read.dataset import Reading
@@ -34,9 +32,8 @@ def spell_out(settings: Settings, reading: Reading) -> Settings:
             name = own[0].name
         elif any(model.name.startswith(f"{title}.") for model in own):
             name = name or title
-        specs.append(
-            f"{name}={path}" if name and "=" not in name and not Path(f"{name}={path}").exists() else spec
-        )
+        named = f"{name}={path}"
+        specs.append(named if split_path(named) == (name, path) else spec)
     return structs.replace(
         settings,
         files=tuple(specs),

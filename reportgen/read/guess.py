@@ -110,7 +110,7 @@ def _refuse_doubtful(singles: list[str], families: list[Family], preview: Previe
     for group in [*combinations(fractions, 2), *([fractions] if len(fractions) > 2 else [])]:
         if len(set(preview.finite(group[0]))) > 1 and preview.sum_to_one(group):
             raise InputError(
-                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like the classes of one model. "
+                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's classes. "
                 f"Which scores {event}?\nSay so with --score, for example: --score {shlex.quote(group[-1])}"
             )
     for family in families:
@@ -151,7 +151,7 @@ def _no_scores(preview: Preview, free: Sequence[str], outcome: Outcome) -> Input
     has = f"It also has {listed(columns, most=20)}." if columns else "It has no other column."
     how = {
         "binary": "--score COL (with --levels for text grades), or --predicted COL for predicted classes",
-        "multiclass": f"--score 'PREFIX{CLASS}' for a column per class, or --predicted COL for predicted classes",
+        "multiclass": f"--score 'PREFIX{CLASS}' for a column per class, or --predicted COL",
         "regression": "--score COL",
     }[outcome.task]
     classes = f" of {listed(map(quoted, outcome.classes))}" if outcome.task == "multiclass" else ""

@@ -46,7 +46,8 @@ class Files:
 
 def split_path(spec: str) -> tuple[str | None, str]:
     """Split [NAME=]FILE. A name never holds a slash, which keeps out/day=3 whole."""
-    return split_name(spec, lambda text: "/" in text.partition("=")[0] or Path(text).exists())
+    name, path = split_name(spec, lambda text: Path(text).exists())
+    return (None, spec) if name and "/" in name else (name, path)
 
 
 def open_current(settings: Settings, frame: object | None, report: Report | None) -> Files:

@@ -80,8 +80,8 @@ def _join(tables: Sequence[Table], ids: list[Column]) -> Rows:
         names = [column[at][1] for column in ids]
         if own.min() < 0:
             raise InputError(
-                f"{table.place(int(own.argmin()))}: {listed(map(quoted, names))} is empty, so the row cannot be "
-                "joined.\nFill it in, or name another key with --id."
+                f"{table.place(int(own.argmin()))}: {listed(map(quoted, names))} is empty.\n"
+                "A join needs every id. Fill it in, or name another key with --id."
             )
         order = np.arange(table.size)
         pick = np.full(size, -1)

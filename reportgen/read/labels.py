@@ -55,8 +55,8 @@ def settle_outcome(
         and max(len(label_counts(own)) for own in each) == 2
     ):
         raise InputError(
-            f"each file's {quoted(column)} has two values, but together they hold {listed(map(quoted, labels))}.\n"
-            "Write the labels alike in every file, or say --task multiclass."
+            f"each file's {quoted(column)} has two values, but together they hold "
+            f"{listed(map(quoted, labels))}.\nWrite the labels alike in every file, or say --task multiclass."
         )
     return outcome, choices
 

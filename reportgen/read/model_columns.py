@@ -55,8 +55,8 @@ def from_family(family: Family, preview: Preview, outcome: Outcome) -> ModelColu
         expected = listed(quoted(family.pattern.replace(CLASS, name)) for name in lacking)
         raise InputError(
             f"{preview.name} has no score column for the class {listed(map(quoted, lacking))}: "
-            f"expected {expected}.\nName the columns with --score 'PREFIX{CLASS}', use predicted classes alone "
-            "with --predicted COL, or drop the class with --where."
+            f"expected {expected}.\nName the columns with --score 'PREFIX{CLASS}', use predicted classes "
+            "alone with --predicted COL, or drop the class with --where."
         )
     if outcome.positive is not None:
         column = family.columns[outcome.positive]
@@ -71,7 +71,7 @@ def from_column(column: str, preview: Preview, outcome: Outcome, levels: tuple[s
         return _from_vectors(column, vectors.shape[1], preview, outcome)
     if outcome.task == "multiclass":
         raise InputError(
-            f"the label has {len(outcome.classes)} classes, so the one column {quoted(column)} cannot score it.\n"
+            f"the label has {len(outcome.classes)} classes, so {quoted(column)} alone cannot score it.\n"
             f"Name a column per class with --score 'PREFIX{CLASS}', predicted classes with "
             f"--predicted {shlex.quote(column)}, or the class that it scores with --positive."
         )
@@ -113,7 +113,7 @@ def _from_vectors(column: str, width: int, preview: Preview, outcome: Outcome) -
         raise InputError(
             f"{quoted(column)} in {preview.name} holds vectors of {width}, and nothing says which element is "
             f"the class {quoted(strangers[0])}.\n"
-            f"Give --label a column of class indices from 0 to {width - 1}, or write one score column per class."
+            f"Give --label a column of class indices from 0 to {width - 1}, or write a column per class."
         )
     if outcome.positive is not None:
         return ModelColumns(column, source=column, score=Cell(column, indices[key(outcome.positive)]))

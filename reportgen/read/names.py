@@ -42,8 +42,10 @@ def stem(name: str) -> list[str]:
 
 def split_name(text: str, exists: Callable[[str], bool]) -> tuple[str | None, str]:
     """Split NAME=VALUE, unless the whole text is something that exists."""
-    name, equals, value = text.partition("=")
-    return (name.strip(), value) if equals and name.strip() and not exists(text) else (None, text)
+    splits = [(text[:at].strip(), text[at + 1 :]) for at, char in enumerate(text) if char == "=" and at]
+    if not splits or exists(text):
+        return None, text
+    return next((split for split in splits if exists(split[1])), splits[0])
 
 
 def expected_names(settings: Settings) -> set[str]:

@@ -134,15 +134,14 @@ def outcome_after(
 ) -> tuple[Outcome, list[Choice]]:
     """Choose the outcome, letting an earlier report settle what these labels leave open."""
     earlier, labels = outcome_of(report), label_counts(counts)
-    if len(labels) < 2:
-        if earlier.task == "regression" or not earlier.classes:
-            return earlier, []
-        known = all(earlier.class_of(text) for text in labels) or len(earlier.classes) < 2
-        if known or earlier.task == "multiclass":
-            counts = {name: 1 for name in earlier.classes if key(name) not in map(key, labels)} | labels
-            settings = structs.replace(settings, task=settings.task or earlier.task)
-    held = earlier.positive is not None and key(earlier.positive) in map(key, counts)
-    if held and settings.positive is None and len(label_counts(counts)) <= 2 and _settled(labels) is None:
+    if len(labels) < 2 and earlier.task == "regression":
+        return earlier, []
+    known = all(map(earlier.class_of, labels))
+    if not labels or (known and (len(labels) < 2 or earlier.task == "multiclass")):
+        counts = {name: 1 for name in earlier.classes if name not in map(earlier.class_of, labels)} | labels
+        settings = structs.replace(settings, task=settings.task or earlier.task)
+    held = earlier.positive is not None and (len(labels) < 2 or key(earlier.positive) in map(key, labels))
+    if held and settings.positive is None and len(labels) <= 2 and _settled(labels) is None:
         outcome, choices = choose_outcome(
             column, counts, structs.replace(settings, positive=earlier.positive)
         )

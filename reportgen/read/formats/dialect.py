@@ -97,9 +97,12 @@ def _fit(lines: list[str], separator: str, expected: Collection[str]) -> tuple[b
     rows = [record.cells for record in _filled(islice(lines, 2 * HEADER_WITHIN), separator)]
     if not any(len(row) > 1 for row in rows):
         return False, 0, len(rows)
-    header = rows[find_header(rows, expected)]
-    matching = sum(len(row) == len(header) for row in rows)
-    return len(header) > 1 and matching > 1, familiar_names(header, expected) * (len(header) > 1), matching
+    at = find_header(rows, expected)
+    header, body = rows[at], rows[at + 1 :]
+    width = len(_names(header, body, separator))
+    matching = 1 + sum(len(row) == width for row in body)
+    splits = len(header) > 1
+    return splits and matching > 1, familiar_names(header, expected) if splits else 0, matching
 
 
 def _names(header: list[str], body: list[list[str]], separator: str) -> list[str]:

@@ -24,8 +24,7 @@ class Excel(InMemory):
                 f"{content.name} is not a workbook that can be opened: {error}.\n"
                 "Save it again without a password; if it is a zip archive, unpack it."
             ) from error
-        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        cells = [[_plain(cell) for cell in row] if CellError in map(type, row) else row for row in cells]
+        cells = [_plain(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
         filled = [at for at, row in enumerate(cells) if any(cell != "" and spell(cell) for cell in row)]
         if len(filled) < 2:
             raise NoRows(content.name)
@@ -61,20 +60,21 @@ def _pick_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> Calami
     if wanted is not None:
         for candidate in book.sheet_names:
             if fold(candidate) == fold(wanted):
-                return book.get_sheet_by_name(candidate)
+                return book.get_sheet_by_name(candidate, load_merged_cells=False)
         raise InputError(
             f"{name} has no sheet {quoted(wanted)} for --sheet. {suggest(wanted, book.sheet_names)}"
         )
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if sheet.height > 1:
                 return sheet
     raise NoRows(name)
 
 
-def _plain(cell: Any) -> Any:
-    return cell.value if isinstance(cell, CellError) else cell
+def _plain(row: Any) -> list[Any]:
+    """Turn an error such as #DIV/0! into its text, so that it is not taken for a blank."""
+    return [cell.value if type(cell) is CellError else cell for cell in row]
 
 
 def _column(cells: Sequence[Any]) -> pa.Array:

@@ -38,6 +38,9 @@ class _Digest(io.RawIOBase):
     def __init__(self) -> None:
         self.sha256 = hashlib.sha256()
 
+    def writable(self) -> bool:
+        return True
+
     def write(self, data: Any) -> int:
         self.sha256.update(data)
         return len(data)

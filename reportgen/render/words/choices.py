@@ -23,7 +23,7 @@ _SENTENCES = {
     "default_cluster": N_("Values of “{column}” repeat, so rows that share one are treated as one unit."),
     "excel_dates": N_("Numbers in “{column}” are read as Excel dates."),
     "flipped": N_(
-        "“{column}” scores the class in “{predicted}”, so it is subtracted from 1 where that is not the event."
+        "“{column}” scores the class in “{predicted}”, so it is flipped where that class is not the event."
     ),
     "joined": N_("The files are joined on {columns}."),
     "label": N_("The true outcome is the column “{column}”."),

@@ -1,0 +1,128 @@
+import csv
+import io
+import random
+
+import pytest
+
+from tests.read.looks import choices, groups, only, rows, scores, truth
+
+ROWS = [(1, 0.9), (0, 0.25), (1, 0.125)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "label,score / 1,0.9 / 0,0.25 / 1,0.125",
+        "\ufeff LABEL \tScore / 1\t.9 / 0\t2.5e-1 / 1\t1.25E-01",
+        "label|score / 1.0|90% / 0.0|25 % / 1e+00|12.5%",
+        '"";"y";"p" / "1";1;0,9 / "2";0;0,25 / "3";1;125e-03',
+        '"y"\t"p" / "1"\t1\t0.9 / "2"\t0\t0.25 / "3"\t1\t0.125',
+        'label,score / 1,"0,9" / 0,"0,25" / 1,"0,125"',
+        "sep=; / label;score / 1;0,9 / 0;0,25 / 1;0,125",
+        "Scores, March /  / label;score / 1;0,9 / 0;0,25 / 1;0,125",
+        "Model,xgb / Exported,2024-01-05 / label,score / 1,0.9 / 0,0.25 / 1,0.125",
+        "Model scores,, / ,, / id,label,score / a,1,0.9 / b,0,0.25 / c,1,0.125",
+        "label,score /  / 1,0.9 / , /    / 0,0.25 / ,,, / 1,0.125 / , / ",
+        "label,score, / 1,0.9, / 0,0.25, / 1,0.125,",
+        "label,score / 1,0.9, / 0,0.25, / 1,0.125,",
+        "label, score / 1, 0.9 / 0 , 0.25  / 1, 0.125",
+        'label,note,score / 1,"two\nlines",0.9 / 0,5" disk,0.25 / 1,"a ""b""",0.125',
+        b"label,score\r1,0.9\r\n0,0.25\n1,0.125",
+    ],
+)
+def test_dialects_change_nothing(read, text):
+    assert rows(read(text)) == ROWS
+
+
+@pytest.mark.parametrize("totals", ["Total,2,1.275", "TOTAL:,,", "合计,,0.425", ",,1.275", "Grand total"])
+def test_a_totals_row_is_not_data(read, totals):
+    dataset = read(f"name,label,score / a,1,0.9 / b,0,0.25 / c,1,0.125 / {totals}")
+    assert rows(dataset) == ROWS
+    assert "totals_row" in choices(dataset)
+
+
+def test_the_word_total_can_be_data(read):
+    dataset = read("loss,label,score / partial,1,0.9 / none,0,0.25 / total,1,0.125")
+    assert rows(dataset) == ROWS
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_one_table_in_many_dialects(read, seed):
+    rng = random.Random(seed)
+    size = rng.choice([5, 60, 1500])
+    table = [(at % 2, rng.random() ** 9, rng.choice(["Nord, Est", "Süd", "a;b|c"])) for at in range(size)]
+    separator, mark = rng.choice(",;\t|"), rng.choice(".,")
+    spell = rng.choice([str, str.upper, str.title, " {} ".format])
+    number = rng.choice([repr, "{:.17e}".format])
+    lines = [[spell("label"), spell("score"), spell("region")]]
+    for label, score, region in table:
+        lines.append([spell(["no", "yes"][label]), number(score).replace(".", mark), region])
+    if rng.random() < 0.3:
+        lines.append(["Total", "", ""])
+    order = rng.sample(range(3), 3)
+    lines = [[line[at] for at in order] for line in lines]
+    if rng.random() < 0.5:
+        lines = [[str(at - 1) if at else "", *line] for at, line in enumerate(lines)]
+    for _ in range(rng.choice([0, 3])):
+        lines.insert(rng.randrange(len(lines)), rng.choice([[], [""] * len(lines[-1])]))
+    if rng.random() < 0.5:
+        lines = [["Quarterly audit"], ["Exported", "2024-03-01"], *lines]
+    text, quoting = io.StringIO(), rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    for line in lines:
+        ending = rng.choice(["\n", "\r\n", "\r"])
+        csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=ending).writerow(line)
+
+    dataset = read(text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig"])), segment=["region"])
+
+    assert list(zip(truth(dataset), only(dataset).scores, groups(dataset), strict=True)) == table
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "utf-16"])
+def test_other_encodings_are_named_not_detected(read, refusal, encoding):
+    data = "label,score\n是,0.9\n否,0.2\n".encode(encoding)
+    assert "--encoding" in refusal(data)
+    assert read(data, encoding=encoding).target.classes == ["否", "是"]
+
+
+def test_an_unknown_encoding(refusal):
+    assert "is unknown" in refusal("label,score / 1,0.9", encoding="utf-9")
+
+
+def test_thousands_separators_are_read_only_where_the_column_shows_them(read, refusal):
+    assert scores(read('y,score / 1,"1,200.5" / 0,"1,200"')) == {"score": [1200.5, 1200]}
+    assert scores(read("y;score / 1;1.200,5 / 0;1 200")) == {"score": [1200.5, 1200]}
+    assert 'line 2: "score" holds "1,200", whose decimal mark' in refusal('y,score / 1,"1,200" / 0,30')
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("label,score / 1,0.9 /  / 0,high", 'p.csv, line 4: "score" holds "high", which is not a number'),
+        ("label,score / 1,0.9 / 0,-inf", 'line 3: "score" holds "-inf", which is infinite'),
+        ("label,score / 1,0.9 / 0,1e999", "infinite"),
+        ("label,score / 1,0.9 / 0,\x1b[2J", r'"\x1b[2J"'),
+        ("label,score,x / 1,0.9,a / 0,0.2,b / 1,0.", "line 4: the header has 3 cells"),
+        ("label,score / 1,0,9 / 0,0,2", "line 2: the header has 2 cells"),
+        ('label,score,note / 1,0.9,"open / 0,0.2,b / 1,0.3,c', "line 2: a quote opens here"),
+        ('label,score / 1,"0.9" / 0,"0.2', "line 3: a quote opens here"),
+        ("label,score,score / 1,0.9,0.8 / 0,0.2,0.1", '2 columns named "score"'),
+        ("1,0.9 / 0,0.2", "has no header row"),
+        (b"label,score\n", "p.csv has no rows"),
+        (b"label,score\n,\n", "p.csv has no rows"),
+        (b"", "p.csv has no rows"),
+    ],
+)
+def test_faults_are_located(refusal, text, message):
+    assert message in refusal(text)
+
+
+def test_faults_far_down_a_long_file(refusal):
+    lines = b"label,score,note\n" + b"1,0.9,a\n0,0.2,b\n" * 100_000
+    assert "line 200,002" in refusal(lines + b"1,oops,c\n")
+    assert "line 200,002" in refusal(lines + b'1,0.5,"c\n' + lines[17:])
+    assert "--encoding" in refusal(lines + b"\xff,0.5,c\n" + lines[17:])
+
+
+def test_a_row_that_is_blank_only_where_it_matters_is_counted(read):
+    dataset = read("name,label,score / a,1,0.9 / b,, / ,, / c,0,0.25")
+    assert dataset.samples[0].info.left_out.no_score == 1
