@@ -45,9 +45,13 @@ def from_flags(flags: Mapping[str, object]) -> Given:
     return _checked(values, lambda key: "FILE" if key == "files" else f"--{key}")
 
 
-def from_keywords(keywords: Mapping[str, object]) -> Given:
+def from_keywords(keywords: Mapping[str, object], *groups: str) -> Given:
+    """Check the API's keywords; if groups of settings are named, only theirs are allowed."""
     values = {name.replace("_", "-"): value for name, value in keywords.items() if value is not None}
-    return _checked(values, lambda key: key.replace("-", "_"))
+    if groups:
+        known = [key for key, field in FIELDS.items() if describe(field)["group"] in groups]
+        _refuse_unknown(values, known, _as_keyword)
+    return _checked(values, _as_keyword)
 
 
 def from_file(path: Path) -> Given:
@@ -62,6 +66,10 @@ def from_file(path: Path) -> Given:
         return located(_checked({"out": "report", **values}, str), path.parent)
     except UsageError as error:
         raise UsageError(f"in {path}, {error}") from None
+
+
+def _as_keyword(key: str) -> str:
+    return key.replace("-", "_")
 
 
 def _checked(values: Mapping[str, Any], naming: Naming) -> Given:

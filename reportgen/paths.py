@@ -69,6 +69,14 @@ def _matches(pattern: str, folder: Path) -> list[str]:
 def _under(folder: Path, path: str) -> str:
     # Unlike Path.expanduser, this leaves alone a name that only begins with ~.
     path = os.path.expanduser(path)  # noqa: PTH111
+    try:
+        # The system must be able to spell the path, and the report its last part.
+        os.fsencode(path)
+        Path(path).name.encode()
+    except UnicodeEncodeError:
+        raise UsageError(
+            f"the name {path} is not text in this locale's encoding. Rename it, or set PYTHONUTF8=1."
+        ) from None
     return path if path == STANDARD_INPUT or folder == Path() else str(folder / path)
 
 

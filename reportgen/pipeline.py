@@ -47,9 +47,9 @@ def run(settings: Settings, frame: object | None = None) -> Outcome:
     with _notice_on_failure(postman, settings):
         report = evaluate(settings, frame)
         contents, message = _render(report, settings, postman)
-        paths = files.replace_all(Path(settings.out), contents)
         if settings.history:
             history.keep(report, Path(settings.history))
+        paths = files.replace_all(Path(settings.out), contents)
     return _mail(Outcome(report, paths), postman, message)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 import msgspec
 from msgspec import Struct
 
-from reportgen.settings import Language, Paper, SectionName, Task, Tolerances
+from reportgen.settings import OUTPUT, STYLE, Language, Paper, SectionName, Task, Tolerances
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -462,7 +462,7 @@ class Report(Part, frozen=True, kw_only=True):
         from reportgen.config import from_keywords
         from reportgen.pipeline import rewrite
 
-        return rewrite(self, from_keywords({"out": out, "format": formats, **style})).paths
+        return rewrite(self, from_keywords({"out": out, "format": formats, **style}, OUTPUT, STYLE)).paths
 
     def _repr_html_(self) -> str:
         """Show the page in a notebook, in a frame that keeps their styles apart."""

@@ -40,9 +40,12 @@ def show_results(report: Report) -> None:
         console.print(_text(said.headline, "bold"))
         for detail in said.details:
             console.print(_text(detail))
+        console.print()
         console.print(_grid(summary.comparison(report), without=_LEFT_TO_THE_PAGE))
+        console.print()
         if report.gates:
             console.print(_grid(summary.gates(report), without=("limit",)))
+            console.print()
         for finding in report.findings:
             if finding.code == "history_damaged":
                 skipped = _("Skipped the damaged history entry {name}.", name=finding.subject)
@@ -72,7 +75,7 @@ def _cell(cell: Cell) -> Text:
 def _grid(table: Table, without: Sequence[str]) -> Grid:
     unicode = printable("─", sys.stdout) == "─"
     rule = box.SIMPLE_HEAD if unicode else box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
-    grid = Grid(box=rule, pad_edge=False, collapse_padding=True)
+    grid = Grid(box=rule, show_edge=False, pad_edge=False, collapse_padding=True)
     shown = [at for at, column in enumerate(table.columns) if column.key not in without]
     for at in shown:
         grid.add_column(_text(table.columns[at].title), overflow="fold")

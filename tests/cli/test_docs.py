@@ -1,0 +1,161 @@
+"""The manual's tables match the code, and its recipes run."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import msgspec
+import pytest
+
+import reportgen
+from reportgen.config import FIELDS
+from reportgen.measures import MEASURES
+from reportgen.options import help_text, metavar
+from reportgen.schema import report_schema
+from reportgen.settings import Tolerances
+from tests.audit.months import joined, month
+
+ROOT = Path(__file__).parents[2]
+FIXTURE = ROOT / "tests/fixtures/schema-1/report.json"
+QUICK = 'files = "predictions.csv"\nlabel = "default"\nscore = ["a", "b"]\nformat = "json"\n'
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def section(name, heading):
+    return page(name).split(f"# {heading}\n")[1].split("\n#")[0]
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def shell(script, **options):
+    subprocess.run(["/bin/sh", "-ec", script], check=True, **options)
+
+
+@pytest.fixture
+def predictions():
+    data = joined(month("2024-01"), month("2024-02")).rename(columns={"label": "default"})
+    data.to_csv("predictions.csv", index=False)
+    return data
+
+
+def test_every_option_is_listed_as_the_help_has_it():
+    listed = re.findall(r"^\| `(--.*?)` \| (.*) \|$", page("options.md").replace("\\|", "|"), re.MULTILINE)
+    assert dict(listed) == {
+        f"--{key} {metavar(key)}".strip(): help_text(key) for key in FIELDS if key != "files"
+    }
+
+
+def test_every_tolerance_is_listed_with_its_default():
+    listed = re.findall(r"\| `(\w+)` \| ([\d.]+) \|", section("options.md", "Tolerances"))
+    assert {key: float(default) for key, default in listed} == msgspec.structs.asdict(Tolerances())
+
+
+def test_every_measure_is_listed_for_gates():
+    table = section("audits.md", "Measures").strip().split("\n\n")[0]
+    assert sorted(re.findall(r"`(\w+)`", table)) == sorted(MEASURES)
+
+
+def test_the_example_rules_can_be_evaluated(predictions):
+    rules = re.findall(r"^\| `(.*?)` \|", section("audits.md", "Gates"), re.MULTILINE)
+    for_segments = re.findall(r"`(\w+)`", section("audits.md", "Segments").split("segments have")[1])
+    report = reportgen.evaluate(
+        predictions,
+        label="default",
+        score=["a", "tree=b"],
+        date="day",
+        segment="region",
+        baseline_where="day=2024-01-28",
+        warn=rules + [f"segment.{key}>=0" for key in for_segments],
+    )
+    assert len(report.gates) > 20
+    assert [gate.rule for gate in report.gates if gate.reason] == []
+
+
+def test_the_example_config(command, predictions, written):
+    Path("predictions").mkdir()
+    scored = predictions.assign(probability=predictions.a, points=700 - 200 * predictions.b)
+    scored.to_csv("predictions/cards.csv", index=False)
+    Path("reportgen.toml").write_text(blocks("options.md", "toml")[0])
+    command("run", "--format", "json")
+    assert {model["name"]: model["threshold"] for model in written()["models"]} == {
+        "boosted": 0.3,
+        "scorecard": 600,
+    }
+
+
+def test_the_example_audit_fails_a_stale_export(command, predictions, written):
+    Path("reportgen.toml").write_text(blocks("audits.md", "toml")[0])
+    command("run", "--format", "json", code=3)
+    assert [gate["status"] for gate in written()["gates"]] == ["pass", "fail", "pass"]
+
+
+def test_the_makefile_recipe(predictions, written):
+    shell(blocks("audits.md", "sh")[0])
+    Path("predictions.csv").rename("scored.csv")
+    Path("Makefile").write_text(blocks("audits.md", "make")[0] + "predictions.csv:\n\tcp scored.csv $@\n")
+    shell("make report REPORT_FLAGS='--format json'")
+    assert written()["gates"][0]["status"] == "pass"
+
+
+def test_the_cron_recipe(predictions, folder):
+    Path("reportgen.toml").write_text(QUICK + 'email = "risk@example.com"\neml = true')
+    Path("smtp.env").write_text("REPORTGEN_SMTP_FROM=audit@example.com\n")
+    line = blocks("audits.md", "crontab")[0].split(maxsplit=5)[5]
+    line = line.replace("/srv/model", str(folder)).replace(
+        "/opt/reportgen/bin", str(Path(sys.executable).parent)
+    )
+    shell(line, cwd="/", env={"PATH": "/usr/bin:/bin"})
+    assert "audit@example.com" in Path("report/report.eml").read_text()
+    assert "Wrote" in Path("audit.log").read_text(encoding="utf-8")
+
+
+def test_the_github_actions_recipe(predictions, monkeypatch):
+    Path("reportgen.toml").write_text(QUICK + 'require = "auc>=0.75"')
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    # The one-line steps are all but the installation.
+    shell("\n".join(re.findall(r"run: (\w.*)", blocks("audits.md", "yaml")[0])))
+    assert "AUC" in Path("summary.md").read_text(encoding="utf-8")
+    assert Path("report/report.xml").exists()
+
+
+def test_the_python_examples(predictions):
+    for name in "api.md", "report-json.md":
+        exec(blocks(name, "python")[0], {})
+    assert Path("letter/report.html").exists()
+
+
+def test_the_published_schema_is_current():
+    assert page("report.schema.json") == report_schema() + "\n", (
+        "python -m reportgen.schema > docs/report.schema.json"
+    )
+
+
+def test_reports_fit_the_schema(run, written):
+    run("--date", "day", "--segment", "region", "--warn", "auc>=good", "--history", "runs")
+    for report in written(), json.loads(FIXTURE.read_bytes()):
+        jsonschema.validate(report, json.loads(page("report.schema.json")))
+
+
+def holds_all_of(now, then):
+    if isinstance(then, dict):
+        return all(key in now and holds_all_of(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds_all_of, now, then))
+    return now == then
+
+
+def test_a_schema_1_report_opens_whole_and_renders(command):
+    stored = json.loads(FIXTURE.read_bytes())
+    assert stored["schema"] == 1
+    assert all(stored[key] for key in ("comparisons", "slices", "gates", "findings", "history"))
+    assert holds_all_of(json.loads(reportgen.load(FIXTURE).to_json()), stored)
+    command("render", str(FIXTURE), "--format", "html,pdf,xlsx,md,junit")
+    assert len(list(Path("report").iterdir())) == 5
