@@ -1,6 +1,7 @@
 """A message's headers and parts, in a form that any server can carry."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 from email import policy
 from email.header import Header
@@ -9,7 +10,6 @@ from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
 from typing import NamedTuple
 
-from reportgen.i18n import language
 from reportgen.render.plain import one_line
 
 # Headers that are already encoded stay as they are: refolding can lose spaces and garble address lists.
@@ -30,7 +30,6 @@ class Envelope(NamedTuple):
         message["Date"] = format_datetime(date)
         message["Auto-Submitted"] = "auto-generated"  # so that no out-of-office reply comes back
         message.set_content(text, cte="quoted-printable")
-        message["Content-Language"] = language()
         return message
 
 
@@ -39,6 +38,6 @@ def _written(addresses: Sequence[Address]) -> str:
 
 
 def _encoded(subject: str) -> str:
-    """Encode text that only looks encoded too, or a mail reader would decode it."""
-    charset = "us-ascii" if subject.isascii() and "=?" not in subject else "utf-8"
-    return Header(subject, charset, header_name="Subject").encode()
+    """Encode some ASCII too: what a mail reader would decode, and a word too long to fold."""
+    plain = subject.isascii() and not re.search(r"=\?|\S{60}", subject)
+    return Header(subject, "us-ascii" if plain else "utf-8", header_name="Subject").encode()

@@ -6,9 +6,9 @@ import re
 import smtplib
 import socket
 import ssl
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from time import sleep
 from typing import NamedTuple
 
 from reportgen.errors import MailError
@@ -37,7 +37,7 @@ def deliver(server: Server, sender: str, recipients: Sequence[str], content: byt
     for retry in range(server.retries):
         if not (waiting := [address for address, setback in setbacks.items() if setback.temporary]):
             break
-        time.sleep(min(3**retry, _LONGEST_PAUSE))
+        sleep(min(3**retry, _LONGEST_PAUSE))
         final = {address: setback for address, setback in setbacks.items() if not setback.temporary}
         setbacks = final | _attempt(server, sender, waiting, content)
     if setbacks:

@@ -114,9 +114,9 @@ def _with_gate_numbers(report: Report, table: Table) -> Table:
     def numbers(gate: Gate) -> dict[str, Entry]:
         entries = {"value": Entry() if gate.value is None else _number(gate.value, gate_value(gate))}
         if not isinstance(gate.limit, str):
-            limit = _number(gate.limit, gate_limit(gate))
-            sign, shown = gate_limit(gate).split()[0], limit.number_format
-            entries["limit"] = limit._replace(number_format=f'"{sign} "{shown};"{sign} "-{shown}')
+            sign, printed = gate_limit(gate).split(maxsplit=1)
+            shown = _number(gate.limit, printed).number_format
+            entries["limit"] = Entry(gate.limit, gate_limit(gate), f'"{sign} "{shown};"{sign} "-{shown}')
         return entries
 
     # A rule's text leaves nothing of the gate open but its model.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count, product
 from math import ceil
+from textwrap import wrap
 from typing import Any
 
 import xlsxwriter
@@ -28,8 +29,8 @@ _LONGEST_NAME, _LONGEST_TEXT, _TALLEST_ROW = 31, 32_767, 409
 _NOT_IN_NAMES = re.compile("[][:*?/\\\\'\U00010000-\U0010ffff]")
 
 _HEADER_ROW = 2
-_NARROWEST, _WIDEST, _LINE_HEIGHT = 9, 56, 15
-_SUMMARY_WIDTHS = (18, 110)
+_NARROWEST, _WIDEST, _PADDING, _LINE_HEIGHT = 10, 64, 4, 15
+_SUMMARY_WIDTHS = (20, 110)
 _PAPER_CODES = {"Letter": 1, "A4": 9}
 _GREY = "#4b5563"
 _TONES = {
@@ -79,6 +80,7 @@ class _Writer:
             for label, words in lines:
                 self._write(sheet, row, 0, label, bold=True, **_RULED)
                 self._write(sheet, row, 1, words, **_RULED)
+                _fit_row(sheet, row, [label.printed, words.printed], _SUMMARY_WIDTHS)
                 row += 1
 
     def add_table(self, table: Table, columns: Sequence[Field]) -> None:
@@ -86,11 +88,14 @@ class _Writer:
         sheet = self._sheet(table.title, table.model, title)
         widths = [_width(field) for field in columns]
         for column, (field, width) in enumerate(zip(columns, widths, strict=True)):
-            side = {"align": "right"} if field.numeric else {"align": "left", "indent": min(column, 1)}
+            side = {"align": "right" if field.numeric else "left", "indent": min(column, 1)}
             sheet.set_column(column, column, width)
             self._write(sheet, _HEADER_ROW, column, text(field.title), **_HEADER, **side)
             for row, entry in enumerate(field.entries, _HEADER_ROW + 1):
                 self._write(sheet, row, column, entry, **_RULED, **side)
+        texts = ([field.title, *(entry.printed for entry in field.entries)] for field in columns)
+        for row, printed in enumerate(zip(*texts, strict=True), _HEADER_ROW):
+            _fit_row(sheet, row, printed, widths)
         if table.note:
             self._note(sheet, table.note, widths)
         sheet.freeze_panes(_HEADER_ROW + 1, 1)
@@ -112,12 +117,11 @@ class _Writer:
         return sheet
 
     def _note(self, sheet: Any, note: str, widths: Sequence[int]) -> None:
-        """Span about a screen of columns. Excel does not fit a row's height to merged cells."""
+        """Span about a screen of columns."""
         spanned = next((at for at in range(2, len(widths)) if sum(widths[:at]) >= 100), max(len(widths), 2))
         sheet.merge_range(1, 0, 1, spanned - 1, "", self._format())
         self._write(sheet, 1, 0, text(note), font_color=_GREY, font_size=10)
-        lines = ceil(cell_len(note) / sum(widths[:spanned]))
-        sheet.set_row(1, min(lines * _LINE_HEIGHT + 3, _TALLEST_ROW))
+        _fit_row(sheet, 1, [note], [sum(widths[:spanned])])
 
     def _write(self, sheet: Any, row: int, column: int, entry: Entry, **look: object) -> None:
         look |= _TONES.get(entry.tone, {})
@@ -142,7 +146,7 @@ class _Writer:
 def _summary(report: Report) -> Iterator[tuple[str, list[tuple[Entry, Entry]]]]:
     """Give the summary sheet's headings, each with its labelled lines."""
     said = verdict(report)
-    lines = [(text(_("About")), text(line)) for line in report.style.about]
+    lines = [(text(_("About")), text(" · ".join(report.style.about)))] if report.style.about else []
     if gates := gate_summary(report):
         lines.append((text(_("Gates")), text(gates[0])._replace(tone=gates[1])))
     lines.append((text(_("Verdict")), text(prose([said.headline, *said.details]))))
@@ -181,7 +185,19 @@ def _width(field: Field) -> int:
     title = cell_len(field.title)
     header = max([title if title <= 10 else ceil(title * 0.6), *map(cell_len, field.title.split())])
     widest = max(header, *(cell_len(entry.printed) for entry in field.entries))
-    return min(max(widest + 3, _NARROWEST), _WIDEST)
+    return min(max(widest + _PADDING, _NARROWEST), _WIDEST)
+
+
+def _fit_row(sheet: Any, row: int, texts: Sequence[str], widths: Sequence[int]) -> None:
+    """Make room for wrapped text, which not every spreadsheet program does by itself."""
+    lines = max(_lines(words, width - _PADDING) for words, width in zip(texts, widths, strict=True))
+    sheet.set_row(row, min(lines * _LINE_HEIGHT + 3, _TALLEST_ROW))
+
+
+def _lines(words: str, width: int) -> int:
+    """Count both ways: long words break lines early, and Chinese characters are twice as wide."""
+    length = cell_len(words)
+    return 1 if length <= width else max(len(wrap(words, width)), ceil(length / width))
 
 
 def _sheet_names(kind: str, model: str | None) -> Iterator[str]:

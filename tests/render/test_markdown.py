@@ -1,0 +1,77 @@
+import re
+from xml.etree.ElementTree import fromstring
+
+import pytest
+from markdown_it import MarkdownIt
+
+from reportgen.render.markdown import literal, markdown
+from reportgen.render.tables import summary
+from tests.render.gallery import HOSTILE, report
+
+JOINER = "\N{WORD JOINER}"
+MARKUP = [
+    *HOSTILE,
+    *("**bold** _it_ ~~out~~ `code`", "[a](https://example.com) ![b](c.png)", "<img src=x> <!-- c -->"),
+    *(
+        "a | b \\| c \\",
+        "&lt; &#64;",
+        "# head #",
+        "- item",
+        "+ item",
+        "1. item",
+        "2)",
+        "> quote",
+        "---",
+        "===",
+    ),
+    *("```", "[ref]: target", "[^1]"),
+]
+
+
+def shown(text):
+    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    return fromstring(f"<page>{html}</page>".replace(JOINER, ""))
+
+
+def cells(table):
+    return [["".join(cell.itertext()) for cell in row] for row in table.iter("tr")]
+
+
+@pytest.mark.parametrize("text", MARKUP)
+def test_text_shows_as_it_is(text):
+    escaped = literal(text)
+    page = shown(f"{escaped}\n\n## {escaped}\n\n| a |\n| - |\n| {escaped} |")
+    for tag in ("p", "h2", "table/tbody/tr/td"):
+        assert (page.find(tag).text, list(page.find(tag))) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["@team", "risk@example.com", "#12", "!12", "GH-12", "https://example.com", "WWW.example.com", ":x:"],
+)
+def test_what_a_code_host_would_link_is_broken_up_unseen(text):
+    assert text not in literal(text).replace("\\", "")
+    assert shown(literal(text)).find("p").text == text
+
+
+def test_line_breaks_and_indents_start_no_block():
+    assert literal("    a\r\n\n# b\u2028c") == "a \\# b c"
+
+
+@pytest.mark.parametrize("shape", ["full", "hostile", "classes_three", "numeric_three", "unlabelled"])
+def test_the_tables_are_those_of_the_first_page(shape):
+    made = report(shape)
+    page = shown(markdown(made))
+    expected = [table.text() for table in (summary.gates(made), summary.comparison(made)) if table.records]
+    assert [cells(table) for table in page.iter("table")] == [[header, *rows] for header, rows in expected]
+    assert all(re.fullmatch("page|h[23r]|p|strong|ul|li|t[a-z]+", element.tag) for element in page.iter())
+
+
+def test_the_gates_come_first_then_the_verdict_and_the_findings():
+    strong = [element.text for element in shown(markdown(report("full"))).iter("strong")]
+    assert strong[:3] == [
+        "Audit failed: 1 of 3 gates not met.",
+        "Fail",
+        "svm ranks best, ahead of the champion, logit.",
+    ]
+    assert "Note · Many scores are tied." in strong
