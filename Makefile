@@ -12,7 +12,7 @@ samples: report ## The other sample reports, in folders of report/
 		--title 'Job length, four classes' --out report/classes
 	$(BIN)/reportgen run sample_data/diabetes.csv --label progression --score linear --score forest \
 		--score neighbours --segment age_group --title 'Diabetes progression' --out report/numeric
-	$(BIN)/reportgen run sample_data/simulated_decay.csv --label default --score champion --score challenger \
+	$(BIN)/reportgen run sample_data/simulated_decay.csv --label default --score scorecard --score boosted \
 		--baseline-where sample=development --date date --segment channel \
 		--title 'Decay over time (simulated data)' --out report/decay
 

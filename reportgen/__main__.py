@@ -1,5 +1,6 @@
 """Run the command as `python -m reportgen`."""
 
-from reportgen.cli import main
+from reportgen.cli import program
 
-main(prog_name="reportgen")
+if __name__ == "__main__":
+    program()

@@ -1,5 +1,6 @@
 """The commands, their messages and their exit codes. Heavy modules load when a command runs."""
 
+import gc
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from reportgen.environment import prepare_process
 from reportgen.errors import ReportgenError, UsageError
 from reportgen.options import GROUPS, GroupedCommand, setting_options
 from reportgen.paths import located
+from reportgen.render.press import IN_PROCESS, Press, second_process
 from reportgen.resources import SAMPLE_DATA
 from reportgen.settings import OUTPUT, STYLE
 from reportgen.stored import load_report
@@ -104,7 +106,7 @@ def run(path: Path | None, if_changed: bool, **flags: object) -> None:
         return
     from reportgen import pipeline
 
-    outcome = pipeline.run(settings)
+    outcome = pipeline.run(settings, press=_press())
     _announce(outcome, in_full=True)
     if not outcome.report.passed:
         click.get_current_context().exit(GATE_FAILED)
@@ -123,7 +125,8 @@ def demo(**flags: object) -> None:
     """Write a report on bundled sample data."""
     from reportgen import pipeline
 
-    _announce(pipeline.run(config.settings_of(config.from_keywords(_DEMO), _given(flags))), in_full=True)
+    settings = config.settings_of(config.from_keywords(_DEMO), _given(flags))
+    _announce(pipeline.run(settings, press=_press()), in_full=True)
 
 
 @main.command(
@@ -162,7 +165,7 @@ def render(stored: Path, **flags: object) -> None:
     """
     from reportgen import pipeline
 
-    _announce(pipeline.rewrite(load_report(stored), {"format": ["html", "pdf"], **_given(flags)}))
+    _announce(pipeline.rewrite(load_report(stored), {"format": ["html", "pdf"], **_given(flags)}, _press()))
 
 
 @main.command(
@@ -182,10 +185,26 @@ def send(stored: Path, **flags: object) -> None:
 
     if not flags["email"]:
         raise UsageError("say who gets the report, for example: --email risk@example.com")
-    outcome = pipeline.rewrite(load_report(stored), _given(flags), format=())
+    outcome = pipeline.rewrite(load_report(stored), _given(flags), _press(), format=())
     _announce(outcome)
     if not (outcome.mailed or outcome.paths):
         click.echo("No gate failed, so nothing was mailed.")
+
+
+def program() -> None:
+    """Run as a process of our own, where forking and tuning the collector can disturb nobody."""
+    # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)
+    try:
+        with second_process() as press:
+            main(prog_name="reportgen", obj=press)
+    finally:
+        # This spares the interpreter a last search of every object.
+        gc.freeze()
+
+
+def _press() -> Press:
+    return click.get_current_context().obj or IN_PROCESS
 
 
 def _given(flags: dict[str, object]) -> config.Given:

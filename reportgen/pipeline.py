@@ -2,9 +2,10 @@
 
 import datetime as dt
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,7 +20,7 @@ from reportgen.errors import MailError, UsageError
 from reportgen.mail.delivery import Postman, prepare_mail
 from reportgen.paths import check_inputs_are_safe
 from reportgen.render.outputs import check_outputs, file_name, render
-from reportgen.render.press import Press
+from reportgen.render.press import IN_PROCESS, Press
 from reportgen.render.style import style_of
 from reportgen.report import Provenance, Report, Style
 from reportgen.settings import Format, Settings
@@ -40,27 +41,28 @@ class Outcome(NamedTuple):
     undelivered: MailError | None = None
 
 
-def run(settings: Settings, frame: object | None = None) -> Outcome:
+def run(settings: Settings, frame: object | None = None, press: Press = IN_PROCESS) -> Outcome:
     """Do all that the settings ask. With no formats, no report is written."""
     rules_of(settings)
-    postman = _prepare(settings, style_of(settings))
+    style_of(settings)
+    postman = _prepare(settings, press, meanwhile=("reportgen.read", "reportgen.tasks.measure"))
     with _notice_on_failure(postman, settings):
         report = evaluate(settings, frame)
-        contents, message = _render(report, settings, postman)
+        contents, message = _render(report, settings, postman, press)
         if settings.history:
             history.keep(report, Path(settings.history))
         paths = files.replace_all(Path(settings.out), contents)
     return _mail(Outcome(report, paths), postman, message)
 
 
-def rewrite(report: Report, given: Given, **fixed: Any) -> Outcome:
+def rewrite(report: Report, given: Given, press: Press = IN_PROCESS, **fixed: Any) -> Outcome:
     """Write or mail a finished report, changing only the style settings that were given."""
     settings = msgspec.structs.replace(settings_of(given), **fixed)
     style, changed = style_of(settings), [FIELDS[key].name for key in given]
     changes = {name: getattr(style, name) for name in changed if name in Style.__struct_fields__}
     report = msgspec.structs.replace(report, style=msgspec.structs.replace(report.style, **changes))
-    postman = _prepare(settings, report.style)
-    contents, message = _render(report, settings, postman)
+    postman = _prepare(settings, press, meanwhile=("pandas",))
+    contents, message = _render(report, settings, postman, press)
     return _mail(Outcome(report, files.replace_all(Path(settings.out), contents)), postman, message)
 
 
@@ -102,16 +104,21 @@ def now() -> dt.datetime:
         raise UsageError(f'SOURCE_DATE_EPOCH must be whole seconds since 1970, not "{epoch}".') from error
 
 
-def _prepare(settings: Settings, style: Style) -> Postman | None:
-    """Check all that the outputs and the mail will need, before any work is done."""
+def _prepare(settings: Settings, press: Press, meanwhile: Sequence[str]) -> Postman | None:
+    """Check all that the outputs and the mail will need, before any work is done.
+
+    Some modules load here `meanwhile`, as the press loads its own.
+    """
     postman = prepare_mail(settings)
-    if formats := _formats(settings, mailing=postman is not None):
-        check_outputs(formats, settings.templates, Press())()
     if names := [*map(file_name, settings.format), *([_DRAFT] if postman and settings.eml else [])]:
         files.check_writable(Path(settings.out))
         check_inputs_are_safe(settings, names)
     if settings.history:
         files.check_writable(Path(settings.history))
+    checked = check_outputs(_formats(settings, mailing=postman is not None), settings.templates, press)
+    for module in meanwhile:
+        import_module(module)
+    checked()
     return postman
 
 
@@ -127,11 +134,11 @@ def _read(settings: Settings, frame: object | None) -> "Dataset[Any]":
 
 
 def _render(
-    report: Report, settings: Settings, postman: Postman | None
+    report: Report, settings: Settings, postman: Postman | None, press: Press
 ) -> "tuple[dict[str, bytes], EmailMessage | None]":
     """Make the files to write and the message to send."""
     mailing = postman is not None and postman.wants(report)
-    rendered = render(report, _formats(settings, mailing=mailing), settings.templates)
+    rendered = render(report, _formats(settings, mailing=mailing), settings.templates, press)
     contents = {name: rendered[name] for name in map(file_name, settings.format)}
     message = postman.compose(report, rendered["report.pdf"]) if postman and mailing else None
     if message is not None and settings.eml:

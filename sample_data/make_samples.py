@@ -33,7 +33,7 @@ def decay(per_month=600, months=24, development=6):
     random = np.random.default_rng(0)
     month = np.repeat(np.arange(months), per_month)
     rows = len(month)
-    # From the second year, risk moves from the champion's input to one that only the challenger sees.
+    # From the second year, risk moves from the scorecard's main input to one that only the boosted model sees.
     drift = ((month - 11) / 12).clip(0)
     old, new = random.normal(0.7 * drift, 1), random.normal(size=rows)
     risk = expit(-1.9 + (1.4 - 0.85 * drift) * old + (0.5 + 0.7 * drift) * new)
@@ -45,8 +45,8 @@ def decay(per_month=600, months=24, development=6):
         "sample": np.where(month < development, "development", "live"),
         "channel": random.choice(["branch", "broker", "online"], rows, p=[0.3, 0.2, 0.5]),
         "default": outcome,
-        "champion": expit(-1.83 + 1.34 * old).round(4),
-        "challenger": expit(-1.87 + 1.15 * old + 0.7 * new).round(4),
+        "scorecard": expit(-1.83 + 1.34 * old).round(4),
+        "boosted": expit(-1.87 + 1.15 * old + 0.7 * new).round(4),
     }
     return pd.DataFrame(table).sort_values("date", kind="stable")
 

@@ -33,3 +33,13 @@ def _width(char: str) -> float:
     if char in "−+<>=≥≤≈w":
         return 0.84
     return 0.32 if char in " .,:ijl'" else 0.42 if char in "frt()-/" else 0.72 if char.isupper() else 0.637
+
+
+def shortened(text: str, width: float) -> str:
+    """Cut a text to so many ems in the middle, since names often differ only at their ends."""
+    short = text = "".join(char if char.isprintable() else " " for char in text)
+    keep = min(len(text), int(width * 4))
+    while ems(short) > width and keep > 2:
+        keep -= 1
+        short = f"{text[: keep - keep // 2]}…{text[-(keep // 2) :]}"
+    return short

@@ -11,12 +11,13 @@ from markupsafe import Markup
 from reportgen.errors import UsageError
 from reportgen.i18n import _
 from reportgen.render.charts.overview import pens
-from reportgen.render.charts.plot import Chart, Key
+from reportgen.render.charts.plot import Chart
+from reportgen.render.charts.swatch import swatch
 from reportgen.render.fonts import font_stack
 from reportgen.render.layout import grids
 from reportgen.render.sections import sections
 from reportgen.render.sections.blocks import Row
-from reportgen.render.style import data_uri
+from reportgen.render.short_names import renamed, short_names
 from reportgen.render.tables import summary
 from reportgen.render.words import facts, terms
 from reportgen.render.words.findings import finding_lines
@@ -43,7 +44,7 @@ class Templates:
             lstrip_blocks=True,
         )
         self._environment.globals.update(
-            _=_, term=terms.term, tone=terms.tone, prose=terms.prose, grids=grids, swatch=_swatch
+            _=_, term=terms.term, tone=terms.tone, prose=terms.prose, grids=grids, swatch=swatch
         )
         self._environment.filters["kind"] = lambda block: type(block).__name__.lower()
 
@@ -65,21 +66,11 @@ class Templates:
             raise
 
 
-def _swatch(key: Key) -> str:
-    """Draw a legend's sample of a line or a fill."""
-    pen = key.pen
-    dashes = " ".join(f"{length * pen.width:g}" for length in pen.dashes) or "none"
-    look = f'stroke-width="{pen.width + 0.3:g}" stroke-dasharray="{dashes}"'
-    if key.shape == "box":
-        look = 'stroke-width="6" stroke-opacity="0.55"'
-    line = f'<path d="M0 3H17" stroke="{pen.colour}" {look}/>'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 17 6">{line}</svg>'
-    return data_uri(svg.encode(), "image/svg+xml")
-
-
 class Page:
     def __init__(self, report: Report, own_templates: str | None = None) -> None:
-        self._report, self._templates, self._sections = report, Templates(own_templates), sections(report)
+        self._names = short_names([model.name for model in report.models])
+        self._original, self._report = report, renamed(report, self._names)
+        self._templates, self._sections = Templates(own_templates), sections(self._report)
         rows = (block for section in self._sections for block in section.blocks if isinstance(block, Row))
         self.plots = [item.plot for row in rows for item in row.items if isinstance(item, Chart)]
 
@@ -94,7 +85,8 @@ class Page:
     def _values(self) -> dict[str, object]:
         report = self._report
         return {
-            "report": report,
+            "report": self._original,
+            "full_names": {short: name for name, short in self._names.items() if short != name},
             "style": report.style,
             "title": terms.title_of(report),
             "fonts": Markup(font_stack()),

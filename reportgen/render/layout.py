@@ -17,6 +17,8 @@ PAGE_WIDTH = 63.0
 _PADDING = 1.0
 _SMALL = 0.86
 _LONGEST_WORD = 11.0
+_ORNAMENTS = {"number": 0.0, "label": 0.0, "model": 1.3}
+_BADGE = 0.9
 
 
 class Grid(NamedTuple):
@@ -39,9 +41,15 @@ def grids(table: Table, across: int = 1) -> Iterator[Grid]:
     parts = -(-len(cells) // _MODELS_ACROSS)
     each = -(-len(cells) // parts)
     for start in range(0, len(cells), each):
-        names = [Cell(column.title, "" if start else column.hint) for column in table.columns]
-        first, *rest = map(list, zip(names, *cells[start : start + each], strict=True))
-        yield _fitted([Cell(""), *first[1:]], rest, room, even=True)
+        # What a measure means is said once: in a column of its own where there is room.
+        hints = ["" if start else column.hint for column in table.columns]
+        names = [
+            Cell(column.title, hint if each > 2 else "", "label")
+            for column, hint in zip(table.columns, hints, strict=True)
+        ]
+        meanings = [[Cell("", hint) for hint in hints]] if each <= 2 else []
+        first, *rest = map(list, zip(names, *cells[start : start + each], *meanings, strict=True))
+        yield _fitted([Cell(""), *first[1:]], rest, room)
 
 
 def _without_repeat(row: list[Cell], above: list[Cell] | None) -> list[Cell]:
@@ -50,18 +58,18 @@ def _without_repeat(row: list[Cell], above: list[Cell] | None) -> list[Cell]:
     return [Cell(""), *row[1:]] if repeats else row
 
 
-def _fitted(header: list[Cell], rows: list[list[Cell]], room: float, *, even: bool = False) -> Grid:
+def _fitted(header: list[Cell], rows: list[list[Cell]], room: float) -> Grid:
     """Give each column its least width, then share what is left by how much more each could use."""
     least, full = [], []
     for title, *cells in zip(header, *rows, strict=True):
-        size = 1.15 if title.kind == "model" else _SMALL
+        size = 0.92 if title.kind == "model" else _SMALL
         needs = [_needs(cell) for cell in set(cells)]
-        title_least, title_full = (size * width for width in _needs(title._replace(kind="text")))
-        least.append(max([title_least, *(need[0] for need in needs)]) + _PADDING)
+        title_least, title_full = (
+            size * width for width in _needs(title if title.kind == "model" else Cell(title.text))
+        )
+        least.append(max([min(title_least, _LONGEST_WORD), *(need[0] for need in needs)]) + _PADDING)
         # A heading may take two lines before a cell does.
         full.append(max([least[-1] - _PADDING, title_full * 0.55, *(need[1] for need in needs)]) + _PADDING)
-    if even:
-        least[1:], full[1:] = ([max(widths[1:])] * len(widths[1:]) for widths in (least, full))
     widths = _shared(least, full, room)
     shares = [round(100 * width / sum(widths), 2) for width in widths]
     return Grid(header, rows, shares, min(1.0, round(room / sum(least), 2)))
@@ -84,11 +92,10 @@ def _shared(least: Sequence[float], full: Sequence[float], room: float) -> list[
 def _needs(cell: Cell) -> tuple[float, float]:
     """Give the width of a cell's longest unbreakable piece, and of all of it on one line."""
     text, small = ems(cell.text), ems(cell.small) * _SMALL
-    if cell.kind in ("text", "model"):
-        text += 1.3 * (cell.kind == "model")
-        least = min(_longest_word(cell.text) + 1.3 * (cell.kind == "model"), _LONGEST_WORD)
+    if cell.kind == "text":
+        least = min(_longest_word(cell.text), _LONGEST_WORD)
     else:
-        least = text = text if cell.kind == "number" else text + 0.9
+        least = text = text + _ORNAMENTS.get(cell.kind, _BADGE)
     return max(least, _longest_word(cell.small) * _SMALL), text + (small + 0.4 if small else 0)
 
 

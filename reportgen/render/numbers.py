@@ -18,7 +18,7 @@ def formatted(value: float | None, key: str, gates: Sequence[Gate] = ()) -> str:
 
 
 def limits_of(key: str, gates: Sequence[Gate]) -> list[float]:
-    own = [gate.limit for gate in gates if key in gate.measure.split(".") and not isinstance(gate.limit, str)]
+    own = [gate.limit for gate in gates if gate.measure == key and not isinstance(gate.limit, str)]
     return [*_GRADE_LIMITS.get(key, ()), *own]
 
 
@@ -75,7 +75,7 @@ def interval_of(estimate: Estimate, key: str) -> str:
 
 def p_value(p: float) -> str:
     text = in_form(p, "p")
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+    return f"p\u00a0<\u00a0{text[1:]}" if text.startswith("<") else f"p\u00a0=\u00a0{text}"
 
 
 def _count_places(value: float) -> int:

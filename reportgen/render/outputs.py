@@ -8,7 +8,7 @@ from reportgen.errors import UsageError
 from reportgen.i18n import speaking
 from reportgen.render import pdf
 from reportgen.render.charts.plot import Plot
-from reportgen.render.press import Press
+from reportgen.render.press import IN_PROCESS, Press
 from reportgen.render.style import data_uri
 from reportgen.report import Report
 from reportgen.settings import Format
@@ -31,11 +31,11 @@ def check_outputs(formats: Collection[Format], templates: str | None, press: Pre
 
 
 def render(
-    report: Report, formats: Collection[Format], templates: str | None = None, press: Press | None = None
+    report: Report, formats: Collection[Format], templates: str | None = None, press: Press = IN_PROCESS
 ) -> dict[str, bytes]:
     """Give each format's content by file name."""
     with speaking(report.style.lang):
-        pages = _pages(report, formats, templates, press or Press()) if _PAGES & set(formats) else {}
+        pages = _pages(report, formats, templates, press) if _PAGES & set(formats) else {}
         documents = {kind: _document(report, kind) for kind in formats if kind not in pages}
         return {file_name(kind): pages[kind]() if kind in pages else documents[kind] for kind in formats}
 

@@ -27,6 +27,9 @@ class Press:
         return self._pool.submit(work).result if self._pool else work
 
 
+IN_PROCESS = Press()
+
+
 @contextmanager
 def second_process() -> Iterator[Press]:
     """Give a press that forks at its first job, which must come before any thread starts."""
@@ -35,7 +38,7 @@ def second_process() -> Iterator[Press]:
         pool = ProcessPoolExecutor(1, context, _follow_parent)
     except (OSError, NotImplementedError):
         # Some sandboxes have no semaphores to give.
-        yield Press()
+        yield IN_PROCESS
         return
     try:
         yield Press(pool)

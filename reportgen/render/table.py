@@ -109,7 +109,11 @@ class Table:
                 if isinstance(value := record.get(column.key), Estimate) and value.reason:
                     titles.setdefault(value.reason, {})[column.title] = None
         gaps = (
-            _("{measures}: undefined (–) where {reason}.", measures=listed(list(names)), reason=reason(code))
+            _(
+                "{measures}: not available (–) where {reason}.",
+                measures=listed(list(names)),
+                reason=reason(code),
+            )
             for code, names in titles.items()
         )
         return prose([self.remark, *gaps])

@@ -32,7 +32,9 @@ def show_results(report: Report) -> None:
     page = io.StringIO()
     console = Console(file=page, width=width, force_terminal=screen.is_terminal, no_color=screen.no_color)
     with speaking(report.style.lang):
-        choices = [describe_choice(choice) for choice in report.provenance.choices]
+        choices = [
+            describe_choice(choice) for choice in report.provenance.choices if choice.code != "positive"
+        ]
         for line in filter(None, [*choices, prose(fact for fact in facts(report) if fact not in choices)]):
             console.print(_text(line, "dim"))
         said = verdict(report)

@@ -44,6 +44,7 @@ from reportgen.render.numbers import MINUS
 
 _GRID = Pen("#e8ebef", width=0.6)
 _POINTS_PER_INCH = 72
+_UNITS = ((1e3, "k"), (1e6, "M"), (1e9, "G"))
 # A user's own matplotlib style must not reach the report.
 _STYLE: Any = {
     key: rcParamsDefault[key]
@@ -119,15 +120,24 @@ def _ticks(axis: Axis, length: float, *, across: bool) -> list[tuple[float, str]
             for at in found
             if low - slack <= at <= high + slack
         ]
-        if not across or sum(text_width(text) + 3 for _, text in ticks) <= length * 1.15:
+        if (
+            not across
+            or max(text_width(text) for _, text in [*ticks, (0, "")]) + 2
+            <= (found[1] - found[0]) / (high - low) * length
+        ):
             break
     return ticks
 
 
 def _tick_text(value: float, span: float, percent: bool) -> str:
-    value = 0.0 if abs(value) < span * 1e-9 else value
-    text = f"{value * 100:,.10g}%" if percent else f"{value:,.10g}" if abs(value) < 1e8 else f"{value:.4g}"
-    return text.replace("-", MINUS)
+    if abs(value) < span * 1e-9:
+        return "0%" if percent else "0"
+    if percent:
+        return f"{value * 100:,.10g}%".replace("-", MINUS)
+    unit, suffix = next(
+        ((unit, suffix) for unit, suffix in _UNITS if unit * 1000 > abs(value) >= unit), (1, "")
+    )
+    return (f"{value / unit:,.10g}{suffix}" if span >= 20_000 else f"{value:,.10g}").replace("-", MINUS)
 
 
 def _figure(plot: Plot) -> Figure:

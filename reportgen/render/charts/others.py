@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from math import log
+from typing import Literal
 
 from reportgen.i18n import _
 from reportgen.render.charts import ranking
@@ -25,6 +26,7 @@ from reportgen.render.charts.plot import (
     share_axis,
 )
 from reportgen.render.numbers import formatted, in_form, percent
+from reportgen.render.words.terms import measure_name
 from reportgen.report import ClassResult, Errors, Estimate, Grid, Model, Report
 
 _SHADES = 6
@@ -38,25 +40,29 @@ def _lowest(classes: list[ClassResult], key: str) -> list[ClassResult]:
     )
 
 
-def recall_by_class(report: Report) -> Chart | None:
+def by_class(report: Report, key: Literal["recall", "precision"] = "recall") -> Chart | None:
     champion = report.model(report.champion)
-    if not (hardest := _lowest(champion.classes, "recall")[:_MOST_CLASSES]):
+    if not (hardest := _lowest(champion.classes, key)[:_MOST_CLASSES]):
         return None
     rows: dict[str, dict[str, Estimate]] = {each.name: {} for each in hardest}
     for model in report.models:
         for each in model.classes:
             if each.name in rows:
-                rows[each.name][model.name] = each.metrics["recall"]
-    caption = _(
-        "{model} finds “{label}” least often: {share} of its rows.",
-        model=champion.name,
-        label=hardest[0].name,
-        share=percent(hardest[0].metrics["recall"].value),
-    )
-    title = (
-        _("Recall by class") if len(champion.classes) <= _MOST_CLASSES else _("Recall of the hardest classes")
-    )
-    return Chart(title, caption, grouped(report, "recall", rows, *HALF), legend(report, report.models))
+                rows[each.name][model.name] = each.metrics[key]
+    values = {
+        "model": champion.name,
+        "label": hardest[0].name,
+        "share": percent(hardest[0].metrics[key].value),
+    }
+    if key == "recall":
+        caption = _("{model} finds “{label}” least often: {share} of its rows.", **values)
+    else:
+        caption = _("{model} is least often right when it says “{label}”: {share} of the time.", **values)
+    if len(champion.classes) <= _MOST_CLASSES:
+        title = _("{measure} by class", measure=measure_name(key))
+    else:
+        title = _("{measure} of the hardest classes", measure=measure_name(key))
+    return Chart(title, caption, grouped(report, key, rows, *HALF), legend(report, report.models, dots=True))
 
 
 def against_rest(model: Model) -> list[Chart]:
@@ -70,7 +76,11 @@ def against_rest(model: Model) -> list[Chart]:
         else range(len(drawn))
     )
     keys = [Key(each.name, pen(place)) for each, place in zip(drawn, places, strict=True)]
-    traces = [ranking.Trace(each.curve, key.pen) for each, key in zip(drawn, keys, strict=True) if each.curve]
+    traces = [
+        ranking.Trace(each.curve, key.pen, model.rows)
+        for each, key in zip(drawn, keys, strict=True)
+        if each.curve
+    ]
     weakest = _lowest(drawn, "auc")[0]
     assert weakest.curve is not None
     fifth = min(

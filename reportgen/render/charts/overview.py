@@ -19,9 +19,9 @@ from reportgen.render.charts.plot import (
     Mark,
     Pen,
     Plot,
+    cut_to,
     fitted_axis,
     pen,
-    shortened,
     whiskers,
 )
 from reportgen.render.numbers import formatted
@@ -35,9 +35,13 @@ def pens(report: Report) -> dict[str, Pen]:
     return {model.name: pen(position) for position, model in enumerate(report.models)}
 
 
-def legend(report: Report, models: Sequence[Model]) -> list[Key]:
+def legend(report: Report, models: Sequence[Model], *, dots: bool = False) -> list[Key]:
     own = pens(report)
-    return [Key(model.name, own[model.name]) for model in models] if len(report.models) > 1 else []
+    return (
+        [Key(model.name, own[model.name], "dot" if dots else "line") for model in models]
+        if len(report.models) > 1
+        else []
+    )
 
 
 def leader(models: Sequence[Model], value: Callable[[Model], float | None]) -> Model:
@@ -65,7 +69,7 @@ def estimates_at(
 
 
 def named_rows(names: Sequence[str], width: float, headroom: float = 0) -> Axis:
-    ticks = [(row, shortened(name, width)) for row, name in enumerate(names)]
+    ticks = [(row, cut_to(name, width)) for row, name in enumerate(names)]
     return Axis("", len(names) - 0.5, -0.5 - headroom, ticks=ticks)
 
 
@@ -133,7 +137,11 @@ def grouped(
     y = named_rows(list(rows), width * 0.3)
     if key == "auc" and x.low < 0.5 < x.high:
         marks.insert(0, Line([0.5, 0.5], [y.low, y.high], GUIDE))
-    height = len(rows) * max(_ROW, len(own) * 3 + 4) + 32
+    if len(own) > 1:
+        marks.insert(
+            0, Boxes([(x.low, row - 0.5, x.high, row + 0.5) for row in range(0, len(rows), 2)], GREY, 0.07)
+        )
+    height = len(rows) * max(_ROW + 2, len(own) * 4.5 + 6) + 32
     return Plot((width, min(max(height, least_height), 520)), x, y, marks)
 
 
@@ -154,4 +162,6 @@ def segments(report: Report, parts: Sequence[Slice]) -> Chart | None:
         value=formatted(weakest.metrics[key].value, key),
     )
     title = _("{measure} by {column}", measure=measure_name(key), column=parts[0].column)
-    return Chart(title, caption, grouped(report, key, rows, WIDE[0]), legend(report, report.models))
+    return Chart(
+        title, caption, grouped(report, key, rows, WIDE[0]), legend(report, report.models, dots=True)
+    )

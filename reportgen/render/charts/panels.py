@@ -21,9 +21,9 @@ from reportgen.render.charts.plot import (
     Plot,
     Size,
     Values,
+    cut_to,
     known,
     share_axis,
-    shortened,
     whiskers,
 )
 from reportgen.render.numbers import formatted, in_form, percent
@@ -49,9 +49,7 @@ def score_axis(model: Model, edges: list[float], label: str) -> Axis:
     levels = model.scores.levels if model.scores else []
     every = -(-len(levels) // 6)
     ticks = (
-        [(at, shortened(level, 20 * every)) for at, level in enumerate(levels, 1)][::every]
-        if levels
-        else None
+        [(at, cut_to(level, 20 * every)) for at, level in enumerate(levels, 1)][::every] if levels else None
     )
     return Axis(label, edges[0], edges[-1], ticks=ticks)
 
@@ -142,7 +140,7 @@ def _threshold(model: Model, x: Axis, top: float) -> Iterator[Mark]:
     if used is None:
         return
     at = min(max(used.cutoff, x.low), x.high)
-    text = _("threshold {cutoff}", cutoff=shortened(used.printed, 50))
+    text = _("threshold {cutoff}", cutoff=cut_to(used.printed, 50))
     if at != used.cutoff:
         text = f"{text} →" if used.cutoff > at else f"← {text}"
     else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from reportgen.render.fonts import ems
+from reportgen.render.fonts import ems, shortened
 
 Values = Sequence[float | None]
 Size = tuple[float, float]
@@ -98,7 +98,7 @@ class Key(NamedTuple):
 
     label: str
     pen: Pen
-    shape: Literal["line", "box"] = "line"
+    shape: Literal["line", "box", "dot"] = "line"
 
 
 @dataclass(frozen=True)
@@ -138,12 +138,5 @@ def text_width(text: str) -> float:
     return FONT_SIZE * ems(text)
 
 
-def shortened(text: str, width: float) -> str:
-    """Cut a long name in the middle, since names often differ only at their ends."""
-    text = "".join(char if char.isprintable() else " " for char in text)
-    keep = min(len(text), int(width))
-    short = text
-    while text_width(short) > width and keep > 2:
-        keep -= 1
-        short = f"{text[: keep - keep // 2]}…{text[-(keep // 2) :]}"
-    return short
+def cut_to(text: str, points: float) -> str:
+    return shortened(text, points / FONT_SIZE)

@@ -17,6 +17,7 @@ from reportgen.render.charts.plot import (
     Pen,
     Plot,
     Size,
+    Values,
     known,
     share_axis,
 )
@@ -27,18 +28,29 @@ from reportgen.report import Band, DepthCurve, Model, Report
 _DIAGONAL = Line([0, 1], [0, 1], GUIDE)
 # Viridis, without its palest end.
 _RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151")
-# Precision and lift among the first few rows are mostly noise.
-_SETTLED_DEPTH = 0.005
+# Precision and lift among fewer rows than this are mostly noise.
+_FEWEST_FLAGGED = 10
 
 
 class Trace(NamedTuple):
     curve: DepthCurve
     pen: Pen
+    rows: int
+
+    def values(self, column: str) -> Values:
+        values: Values = getattr(self.curve, column)
+        if column not in ("precision", "lift"):
+            return values
+        start = min(_FEWEST_FLAGGED / self.rows, 0.02)
+        return [
+            value if (depth or 0) >= start else None
+            for depth, value in zip(self.curve.depth, values, strict=True)
+        ]
 
 
 def _lines(traces: Sequence[Trace], x: str, y: str) -> list[Mark]:
     width = 1.3 if len(traces) < 6 else 0.9
-    return [Line(getattr(curve, x), getattr(curve, y), pen._replace(width=width)) for curve, pen in traces]
+    return [Line(trace.values(x), trace.values(y), trace.pen._replace(width=width)) for trace in traces]
 
 
 def _depth_axis() -> Axis:
@@ -46,17 +58,11 @@ def _depth_axis() -> Axis:
 
 
 def _top(traces: Sequence[Trace], column: str) -> float:
-    settled = (
-        value
-        for curve, _pen in traces
-        for depth, value in zip(curve.depth, getattr(curve, column), strict=True)
-        if (depth or 0) >= _SETTLED_DEPTH
-    )
-    return max(known(settled)) * 1.12
+    return max(known(*(trace.values(column) for trace in traces))) * 1.08
 
 
 def roc_plot(traces: Sequence[Trace], size: Size = HALF) -> Plot:
-    axes = share_axis(_("False positive rate")), share_axis(_("Recall"))
+    axes = share_axis(_("False positive rate")), share_axis(_("True positive rate (recall)"))
     return Plot(size, *axes, [_DIAGONAL, *_lines(traces, "fpr", "recall")])
 
 
@@ -85,7 +91,9 @@ def ranked(report: Report) -> list[Model]:
 
 def _traces(report: Report) -> list[Trace]:
     own = pens(report)
-    return [Trace(model.curves.by_depth, own[model.name]) for model in ranked(report) if model.curves]
+    return [
+        Trace(model.curves.by_depth, own[model.name], model.rows) for model in ranked(report) if model.curves
+    ]
 
 
 def _fifth(model: Model) -> Band:
@@ -124,8 +132,10 @@ def _roc_by_cutoff(model: Model) -> Chart:
     keys, start = [], 0
     for end, colour in zip(sorted(ends), _RAMP, strict=False):
         marks.append(Line(fpr[start : end + 1], recall[start : end + 1], Pen(colour, width=2)))
-        sign = "≤" if model.scores.reversed else "≥"
-        keys.append(Key(f"{sign} {points.printed[max(end - 1, 0)]}", Pen(colour, width=2)))
+        within, beyond = ("≤", ">") if model.scores.reversed else ("≥", "<")
+        is_last = start and end == max(ends)
+        label = f"{beyond} {points.printed[start - 1]}" if is_last else f"{within} {points.printed[end - 1]}"
+        keys.append(Key(label, Pen(colour, width=2)))
         start = end
     caption = _(
         "The area under the curve is {auc}; the diagonal is guessing.",

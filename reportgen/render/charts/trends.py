@@ -54,6 +54,8 @@ def trend(
             marks += estimates_at(at, list(own.values()), pen, upright=True, size=2.6)
     name = report.champion if report.champion in points else next(iter(points))
     keys = legend(report, [model for model in report.models if model.name in points])
+    if key == "prevalence" and len(points) == 1:
+        keys = []
     return Chart(
         measure_name(key), _caption(report, name, key, points[name], labels), Plot(size, x, y, marks), keys
     )
@@ -72,12 +74,8 @@ def _caption(
     (start, first), (end, last) = (
         (labels[at], formatted(points[at].value, key)) for at in (min(points), max(points))
     )
+    if len(report.models) > 1 and key != "prevalence":
+        last = _("{value} for {model}", value=last, model=model)
     if len(points) == 1:
-        text = _("{value} in {period}.", value=last, period=end)
-    else:
-        text = _("From {first} in {start} to {last} in {end}.", first=first, start=start, last=last, end=end)
-    return (
-        _("{models}: {text}", models=model, text=text)
-        if len(report.models) > 1 and key != "prevalence"
-        else text
-    )
+        return _("{value} in {period}.", value=last, period=end)
+    return _("{last} in {end}, from {first} in {start}.", first=first, start=start, last=last, end=end)

@@ -108,4 +108,6 @@ def errors(report: Report) -> Iterator[Block]:
         )
     )
     models = [model for model in report.models if model.errors]
-    yield from panels(report, models, charts.against_actual, charts.residuals, charts.error_distribution)
+    # A lone model's first chart is on the first page.
+    kinds = [charts.against_actual, charts.residuals, charts.error_distribution][len(report.models) == 1 :]
+    yield from panels(report, models, *kinds)

@@ -1,32 +1,47 @@
 """The first page's charts, and the closing section on methods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reportgen.i18n import _
 from reportgen.render.charts import others, overview, ranking
-from reportgen.render.charts.plot import Chart
+from reportgen.render.charts.plot import HALF, Chart, pen
 from reportgen.render.sections.blocks import Block, Terms, rows
 from reportgen.render.table import Column, Table
 from reportgen.render.words import methods as words
+from reportgen.render.words.findings import finding_lines
 from reportgen.report import Report
+
+_TALLEST, _LOWEST = 300, 140
 
 
 def lead_chart(report: Report) -> Chart | None:
     """Pick the one chart that says most about this kind of model."""
-    charts = {
-        "binary": ranking.roc,
-        "multiclass": others.recall_by_class,
-        "regression": others.error_quantiles,
-    }
-    return charts[report.task](report)
+    if report.task == "binary":
+        return ranking.roc(report)
+    return others.by_class(report) if report.task == "multiclass" else others.error_quantiles(report)
+
+
+def _second_chart(report: Report) -> Chart | None:
+    """Set the models' intervals side by side, unless one model's would stand alone with no grade scale."""
+    if len(report.models) > 1 or report.headline == "auc":
+        return overview.intervals(report)
+    if report.task != "regression":
+        return others.by_class(report, "precision")
+    return others.against_actual(report.models[0], pen(0), HALF) if report.models[0].errors else None
 
 
 def charts(report: Report) -> Iterator[Block]:
-    yield from rows([lead_chart(report), overview.intervals(report)])
+    """Let the charts grow into what the text leaves of the first page."""
+    lines = len(report.models) + len(report.gates) + 4 * bool(report.gates) + 2 * len(finding_lines(report))
+    height: float = min(230, max(_LOWEST, _TALLEST - 14 * lines))
+    pair = [chart for chart in (lead_chart(report), _second_chart(report)) if chart]
+    height = max([height, *(chart.plot.size[1] for chart in pair if chart.plot.size != HALF)])
+    yield from rows(replace(chart, plot=chart.plot._replace(size=(HALF[0], height))) for chart in pair)
 
 
 def methods(report: Report) -> Iterator[Block]:
-    if report.task != "regression":
+    if any(model.grades.auc for model in report.models):
         yield from rows(_scale(title, grades) for title, grades in words.scales().items())
     yield Terms(_("Conventions"), list(words.conventions(report)))
     yield Terms(_("Provenance"), list(words.provenance(report)))

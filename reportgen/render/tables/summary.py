@@ -60,7 +60,11 @@ def _headline_columns(report: Report) -> list[Column]:
     if report.task == "regression":
         return [lead, *map(measure_column, ("rmse", "r2", "mape", "bias"))]
     if report.task == "multiclass":
-        ranking = [measure_column("auc", title=_("Macro AUC")), auc_grade] if scored else []
+        ranking = (
+            [measure_column("log_loss"), measure_column("auc", title=_("Macro AUC")), auc_grade]
+            if scored
+            else []
+        )
         return [lead, *map(measure_column, ("macro_f1", "kappa", "mcc")), *ranking]
     ranking = [
         measure_column("auc", interval=True),
@@ -141,7 +145,8 @@ def side_by_side(
     def column(key: str) -> Column:
         beta = report.provenance.settings.get("beta")
         bounded = any(model.metrics[key].low is not None for model in models)
-        return measure_column(key, interval=bounded, title=f"F (β = {beta:g})" if key == "f_beta" else None)
+        titles = {"f_beta": f"F (β = {beta or 1:g})", "auc": _("Macro AUC")}
+        return measure_column(key, interval=bounded, title=titles.get(key))
 
     columns = [model_column(), *(column(key) for key in keys if key in models[0].metrics)]
     return Table(

@@ -6,7 +6,7 @@ from reportgen.i18n import N_, _
 from reportgen.report import Choice
 
 FIRST_PAGE = frozenset(
-    {"against_rest", "flipped", "no_labels", "paired_by_position", "separate_samples", "truth_by_position"}
+    {"against_rest", "flipped", "paired_by_position", "separate_samples", "truth_by_position"}
 )
 """The choices that change how the results must be read."""
 
@@ -32,7 +32,7 @@ _SENTENCES = {
     ),
     "no_labels": N_("No row has a final label yet, so only stability can be assessed."),
     "paired_by_position": N_("The labels in {files} are identical, so their rows are matched by position."),
-    "passed_over": N_("These columns look like predictions but are not used: {columns}."),
+    "passed_over": N_("These columns could be predictions but are not used: {columns}."),
     "positive": N_("The event is “{positive}”."),
     "predicted": N_("The predicted classes of {model} come from “{column}”."),
     "score": N_("The predictions of {model} come from “{column}”."),
@@ -60,5 +60,5 @@ def describe_choice(choice: Choice) -> str:
 
 def _shown(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(_("“{name}”", name=name) for name in value)
+        return _(", ").join(_("“{name}”", name=name) for name in value)
     return f"{value:,}" if isinstance(value, int) else str(value)

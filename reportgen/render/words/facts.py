@@ -10,7 +10,7 @@ from reportgen.render.words.terms import class_name, listed, prose, reason
 from reportgen.report import Model, Report
 
 _QUESTIONS = {
-    "ranking": (N_("Ranking"), N_("Do events get the stronger scores?")),
+    "ranking": (N_("Ranking"), N_("Do scores tell the classes apart?")),
     "calibration": (N_("Calibration"), N_("Are the probabilities true?")),
     "stability": (N_("Stability"), N_("Is it holding up over time?")),
 }
@@ -139,7 +139,16 @@ def questions(report: Report) -> list[Question]:
     if not report.segments(report.champion):
         missing = Answer("not_assessed", _("no segment was given"))
         found.append(Question(_("Segments"), _("Does it fail any group?"), [missing]))
+    elif any(model.rows for model in report.models):
+        found.append(Question(_("Segments"), _("Does it fail any group?"), _segment_answers(report)))
     return found
+
+
+def _segment_answers(report: Report) -> list[Answer]:
+    weak = list(dict.fromkeys(str(each.model) for each in report.findings if each.code == "weak_segment"))
+    if weak:
+        return [Answer("warning", listed(weak, 3) if len(report.models) > 1 else "")]
+    return [Answer("note", _("no segment is clearly weaker"))]
 
 
 def _answers(report: Report, question: str) -> list[Answer]:

@@ -129,12 +129,15 @@ class Line(NamedTuple):
 
 
 def finding_lines(report: Report) -> list[Line]:
-    kinds: dict[tuple[str, str, str | None], list[Finding]] = {}
+    """Findings come gravest first, so each line takes the severity of its first."""
+    kinds: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in [*report.findings, *(report.history.resolved if report.history else [])]:
-        kinds.setdefault((finding.code, finding.severity, finding.state), []).append(finding)
+        kinds.setdefault((finding.code, finding.state), []).append(finding)
     return [
-        Line(severity, state, _(_WORDING[code].title), prose([*_cases(report, found), _advice(found)]))
-        for (code, severity, state), found in kinds.items()
+        Line(
+            found[0].severity, state, finding_title(found[0]), prose([*_cases(report, found), _advice(found)])
+        )
+        for (_code, state), found in kinds.items()
     ]
 
 

@@ -34,6 +34,8 @@ def verdict(report: Report) -> Verdict:
     champion = report.model(report.champion)
     if not any(model.rows for model in report.models):
         return _without_outcomes(champion)
+    if len(_flagged(report, "one_class")) == len(report.models):
+        return Verdict(_("No verdict is possible: {reason}.", reason=reason("one_class")), [])
     if all(model.value(report.headline) is None for model in report.models):
         why = reason(champion.metrics[report.headline].reason or "no_labels")
         return Verdict(_("No verdict is possible: {reason}.", reason=why), [])
@@ -155,8 +157,10 @@ def _contest(report: Report) -> str:
     if level := _named(report, "unclear", "negligible") or [
         each.model for each in report.comparisons if each.difference == 0
     ]:
-        return _(
-            "There is no clear difference between the champion, {champion}, and {models}.",
+        return ngettext(
+            "{models} shows no clear difference from the champion, {champion}.",
+            "{models} show no clear difference from the champion, {champion}.",
+            len(level),
             champion=champion,
             models=listed(level, 3),
         )
@@ -169,7 +173,9 @@ def _margins(report: Report) -> Iterator[str]:
         return each.measure == report.headline, each.outcome == "better", gain
 
     if tested := [each for each in report.comparisons if each.difference is not None]:
-        yield _margin(report, max(tested, key=strength))
+        yield _margin(report, strongest := max(tested, key=strength))
+        if strongest.outcome == "unclear" and (strongest.low or 0) * (strongest.high or 0) > 0:
+            yield _("The test, which allows for the number of challengers, cannot rule out chance.")
     if slight := _named(report, "negligible"):
         yield _("For {models} the difference is real but too small to matter.", models=listed(slight, 3))
     if report.best != report.champion and (worse := _named(report, "worse")):
@@ -219,8 +225,10 @@ def _cautions(report: Report) -> Iterator[str]:
             len(report.models) > 1 or model.grades.auc != "perfect"
         ):
             yield _("{model} is suspiciously good: check for leakage.", model=name)
-        if name in _flagged(report, "decay", "worse_than_baseline"):
+        if name in _flagged(report, "decay"):
             yield _("{model} does worse than it used to.", model=name)
+        elif name in _flagged(report, "worse_than_baseline"):
+            yield _("{model} does worse than on the baseline.", model=name)
         elif name in _flagged(report, "scores_shifted", "latest_period_shifted"):
             yield _("The predictions of {model} have shifted.", model=name)
         if model.status.get("calibration") == "inadequate":

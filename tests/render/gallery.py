@@ -1,0 +1,151 @@
+"""Reports of every shape. Run this file with a folder, and a language, to write them out and look."""
+
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, softmax
+
+import reportgen
+from reportgen.resources import SAMPLE_DATA
+
+HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }} {0} %s", "$x_$ & $\\frac$", "_hidden \"q\" 'r'"]
+
+
+def _has_chinese_font():
+    listing = (
+        shutil.which("fc-list") and subprocess.run(["fc-list", ":", "family"], capture_output=True).stdout
+    )
+    return b"Noto Sans CJK TC" in (listing or b"")
+
+
+needs_chinese_font = pytest.mark.skipif(not _has_chinese_font(), reason="Noto Sans CJK is not installed")
+
+
+def long_names(count):
+    return [f"gradient_boosting_with_bureau_and_transaction_features_v{number:04}" for number in range(count)]
+
+
+def binary(names, rows=1500, seed=0):
+    random = np.random.default_rng(seed)
+    risk = random.normal(-1.2, 1.4, rows)
+    scores = {name: expit(risk + random.normal(0, 0.2 + at / 6, rows)) for at, name in enumerate(names)}
+    return pd.DataFrame({"label": (random.random(rows) < expit(risk)).astype(int), **scores})
+
+
+def multiclass(models, classes, rows=3000):
+    random = np.random.default_rng(0)
+    truth = random.integers(0, len(classes), rows)
+    signal = np.eye(len(classes))[truth] * random.uniform(1, 4, len(classes))
+    columns = {"label": np.array(classes)[truth]}
+    for at, model in enumerate(models):
+        scores = softmax(signal + random.normal(0, 1 + at / 8, signal.shape), axis=1)
+        columns |= {f"{model}_{name}": scores[:, code] for code, name in enumerate(classes)}
+    return reportgen.evaluate(pd.DataFrame(columns), score=[f"{name}={name}_{{class}}" for name in models])
+
+
+def numeric(names, rows=3000):
+    random = np.random.default_rng(0)
+    price = random.lognormal(13, 0.5, rows)
+    scores = {name: price * random.lognormal(0, 0.1 + at / 40, rows) for at, name in enumerate(names)}
+    days = pd.Timestamp("2025-01-01") + pd.to_timedelta(random.integers(0, 180, rows), "D")
+    frame = pd.DataFrame({"label": price, **scores, "day": days, "city": random.choice(["a", "b", ""], rows)})
+    return reportgen.evaluate(frame, score=names, date="day", segment="city")
+
+
+def credit(**settings):
+    usual = {"label": "Status", "positive": "bad", "score": ["logit", "tree", "svm"], "where": "split=test"}
+    return reportgen.evaluate(SAMPLE_DATA / "credit_data.csv", **usual | settings)
+
+
+def decay(**settings):
+    return reportgen.evaluate(
+        SAMPLE_DATA / "simulated_decay.csv",
+        label="default",
+        score=["scorecard", "boosted"],
+        baseline_where="sample=development",
+        date="date",
+        segment="channel",
+        **settings,
+    )
+
+
+def hostile():
+    frame = binary(HOSTILE).assign(group=np.resize(HOSTILE, 1500))
+    frame["label"] = frame.label.map(dict(enumerate(HOSTILE)))
+    settings = {"title": " ".join(HOSTILE), "about": HOSTILE, "sign_off": HOSTILE[:1]}
+    return reportgen.evaluate(frame, score=HOSTILE, positive=HOSTILE[1], segment="group", **settings)
+
+
+def mixed():
+    frame = binary(["probability", "points"])
+    frame = frame.assign(
+        points=(700 - 300 * frame.points).round(), rule=(frame.probability > 0.4).astype(int)
+    )
+    return reportgen.evaluate(frame, score=["probability", "points"], predicted="rule", reverse="points")
+
+
+def grades():
+    frame = binary(["grade"])
+    frame["grade"] = pd.cut(frame.grade, [0, 0.05, 0.1, 0.2, 0.4, 1], labels=list("ABCDE")).astype(str)
+    return reportgen.evaluate(frame, score="grade", levels=list("ABCDE"))
+
+
+def unlabelled():
+    frame = binary(["score"]).assign(old=np.arange(1500) < 700)
+    frame["label"] = frame.label.where(frame.old)
+    return reportgen.evaluate(frame, score="score", baseline_where="old=true")
+
+
+def tiny(labels, scores):
+    return reportgen.evaluate(pd.DataFrame({"label": labels, "score": scores}))
+
+
+SHAPES = {
+    "one": lambda: credit(score="logit"),
+    "three": credit,
+    "twelve": lambda: reportgen.evaluate(binary(long_names(12)), score=long_names(12)),
+    "full": lambda: credit(
+        baseline_where="split=train",
+        segment=["job", "home"],
+        weight="weight",
+        cost_fn=5,
+        beta=3,
+        threshold="cost",
+        require=["auc>=0.8", "ks>=0.6"],
+        warn="psi<0.1",
+        about=["Owner: Credit risk", "Version: 4.2"],
+        sign_off=["Model owner", "Validator"],
+    ),
+    "decay": decay,
+    "hostile": hostile,
+    "mixed": mixed,
+    "grades": grades,
+    "unlabelled": unlabelled,
+    "one_class": lambda: tiny([0, 0, 0], [0.1, 0.2, 0.9]),
+    "constant": lambda: tiny([1] + [0] * 9, [0.3] * 10),
+    "certain": lambda: tiny([1, 1, 0, 0], [1.0, 1.0, 0.0, 0.0]),
+    "classes_one": lambda: reportgen.evaluate(SAMPLE_DATA / "hpc_cv.csv", segment="Resample"),
+    "classes_three": lambda: multiclass(["a", "b", "c"], ["low", "mid", "high"]),
+    "classes_twelve": lambda: multiclass(long_names(12), ["low", "mid", "high"]),
+    "classes_many": lambda: multiclass(["a"], [f"product category {code:03}" for code in range(200)], 20_000),
+    "numeric_one": lambda: numeric(["a"]),
+    "numeric_three": lambda: numeric(["a", "b", "c"]),
+    "numeric_twelve": lambda: numeric(long_names(12)),
+}
+
+
+@cache
+def report(shape):
+    return SHAPES[shape]()
+
+
+if __name__ == "__main__":
+    folder, language, *shapes = sys.argv[1:]
+    for shape in shapes or SHAPES:
+        print(*report(shape).write(Path(folder, shape), "html,pdf", lang=language))

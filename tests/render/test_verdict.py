@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+import reportgen
+from reportgen.render.words.facts import facts
+from reportgen.render.words.findings import finding_lines
+from reportgen.render.words.verdict import verdict
+from tests.render.gallery import binary, credit, report, tiny
+
+
+def test_a_challenger_that_beats_all_is_called_best_with_its_margin():
+    headline, details = verdict(report("three"))
+    assert headline == "svm ranks best, ahead of the champion, logit."
+    assert "+0.020 (95% interval +0.009 to +0.031)" in details[0]
+    assert "tree is clearly worse than the champion." in details
+
+
+def test_the_champion_can_be_best():
+    assert verdict(credit(champion="svm")).headline == "The champion, svm, ranks best."
+
+
+def test_equal_models_show_no_clear_difference():
+    frame = binary(["a"], rows=400)
+    frame["b"] = (frame.a + np.random.default_rng(1).normal(0, 0.01, 400)).clip(0, 1)
+    assert "no clear difference" in verdict(reportgen.evaluate(frame, score=["a", "b"])).headline
+
+
+def test_two_challengers_that_tie_are_not_called_best():
+    result = credit(score=["tree", "svm", "twin=svm"])
+    assert (
+        verdict(result).headline == "svm and twin beat the champion, tree, but no model beats all the others."
+    )
+
+
+@pytest.mark.parametrize(
+    ("shape", "headline"),
+    [
+        ("one", "logit ranks well."),
+        ("constant", "score ranks no better than chance."),
+        ("one_class", "No verdict is possible: only one class is present."),
+        ("unlabelled", "The predictions of score are stable."),
+    ],
+)
+def test_one_model_reads_well(shape, headline):
+    assert verdict(report(shape)).headline == headline
+
+
+def test_a_few_rows_do_not_earn_praise():
+    assert verdict(tiny([1, 1, 0, 0], [0.9, 0.3, 0.4, 0.2])).headline.startswith("These rows do not show")
+
+
+def test_decay_reaches_the_verdict():
+    assert "scorecard does worse than it used to." in verdict(report("decay")).details
+
+
+def test_rare_events_left_unflagged_get_a_suggested_threshold():
+    result = tiny([0] * 990 + [1] * 10, [*np.linspace(0, 0.1, 990), *np.linspace(0.2, 0.3, 10)])
+    lines = {line.title: line for line in finding_lines(result)}
+    assert "best at 0.2." in lines["Nothing is flagged."].text
+    assert lines["Always naming the commonest class is at least as accurate."].severity == "note"
+
+
+def test_the_first_page_says_what_was_assumed_and_left_out():
+    frame = binary(["score"], rows=200)
+    frame.loc[:2, "score"] = None
+    text = " ".join(facts(reportgen.evaluate(frame, prevalence=0.02)))
+    assert "3 with no score" in text
+    assert "assumed event rate of 2.0%" in text
