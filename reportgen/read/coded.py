@@ -15,6 +15,7 @@ from reportgen.read.values import spell
 from reportgen.sample import Codes, Floats
 
 _BLOCK = 1 << 20
+_FEW_VALUES = 16
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,10 @@ def encode(cells: pa.ChunkedArray) -> Coded:
         cells = cells.cast(pa.float32())
     chunks = (cells.unify_dictionaries() if _is_coded(cells) else pc.dictionary_encode(cells)).chunks
     values = chunks[-1].dictionary
-    kind = code_type(len(values))
-    codes = np.concatenate(
-        [np.asarray(chunk.indices.cast(pa.from_numpy_dtype(kind)).fill_null(len(values))) for chunk in chunks]
-    )
+    indices = [chunk.indices for chunk in chunks]
+    if any(each.null_count for each in indices):
+        indices = [each.cast(pa.int32()).fill_null(len(values)) for each in indices]
+    codes = np.concatenate(indices, dtype=code_type(len(values)), casting="unsafe")
     return Coded(pa.concat_arrays([values, pa.nulls(1, values.type)]), codes)
 
 
@@ -96,6 +97,8 @@ def code_type(largest: int) -> np.dtype[Any]:
 
 def totals(codes: Codes, size: int, count: Floats | None = None) -> NDArray[np.int64]:
     """Count the rows with each code, in blocks because bincount widens its input to 64 bits."""
+    if count is None and size <= _FEW_VALUES:
+        return np.array([np.count_nonzero(codes == code) for code in range(size)])
     total = np.zeros(size, np.int64)
     step = max(_BLOCK, size)
     for start in range(0, len(codes), step):

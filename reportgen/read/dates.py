@@ -71,8 +71,9 @@ def parse_days(
         if texts[at]:
             first = int((positions == at).argmax())
             form = f"a date like {date_format}" if date_format else "a date"
+            value = quoted(text[first].as_py())
             raise InputError(
-                f"{locate(first)}: {quoted(column)} holds {quoted(text[first].as_py())}, which is not {form}.\n"
+                f"{locate(first)}: {quoted(column)} holds {value}, which is not {form}.\n"
                 "Correct it, or give the column's form, for example: --date-format %d/%m/%Y"
             )
     return days[positions], choices

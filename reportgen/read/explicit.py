@@ -22,8 +22,8 @@ def spell_out(settings: Settings, reading: Reading) -> Settings:
     by_file = [reading.models[table] for table in files.tables[: len(files.models)]]
     models = [model for own in by_file for model in own]
     baseline = [model for table in earlier.tables for model in reading.models[table]] if earlier else []
-    if not {_columns(model) for model in baseline} <= {_columns(model) for model in models}:
-        return settings  # one list of columns cannot serve both sides
+    if not set(map(_identity, baseline)) <= set(map(_identity, models)):
+        return settings  # one list of models cannot serve both sides
 
     specs = []
     for spec, own, title in zip(settings.files, by_file, file_titles(files.models), strict=True):
@@ -42,8 +42,8 @@ def spell_out(settings: Settings, reading: Reading) -> Settings:
     )
 
 
-def _columns(model: ModelColumns) -> tuple[str, str]:
-    return fold(model.source or ""), fold(model.predicted or "")
+def _identity(model: ModelColumns) -> tuple[str, str, str]:
+    return model.name, fold(model.source or ""), fold(model.predicted or "")
 
 
 def _named(model: ModelColumns, column: str) -> str:

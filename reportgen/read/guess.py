@@ -27,8 +27,10 @@ def guess_models(
     rest = [column for column in usable if column not in taken and column not in predicted]
 
     singles = [column for column in rest if _is_named_score(column, preview, outcome, settings)]
+    doubtful = []
     if not singles and not whole and outcome.task != "multiclass":
         singles = [column for column in rest if preview.holds_fractions(column)]
+        doubtful = [column for column in rest if preview.may_hide_fractions(column)]
     if outcome.task == "binary":
         _refuse_doubtful(singles, families, preview, outcome)
     scored = [from_family(family, preview, outcome) for family in whole]
@@ -44,7 +46,8 @@ def guess_models(
     return models, [
         column
         for column in free
-        if column not in used and (is_score_name(column) or preview.holds_fractions(column))
+        if column not in used
+        and (is_score_name(column) or preview.holds_fractions(column) or column in doubtful)
     ]
 
 
@@ -110,8 +113,8 @@ def _refuse_doubtful(singles: list[str], families: list[Family], preview: Previe
     for group in [*combinations(fractions, 2), *([fractions] if len(fractions) > 2 else [])]:
         if len(set(preview.finite(group[0]))) > 1 and preview.sum_to_one(group):
             raise InputError(
-                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's classes. "
-                f"Which scores {event}?\nSay so with --score, for example: --score {shlex.quote(group[-1])}"
+                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's "
+                f"classes. Which scores {event}?\nSay so with --score, for example: --score {shlex.quote(group[-1])}"
             )
     for family in families:
         [(name, column), *others] = family.columns.items()

@@ -28,7 +28,7 @@ def id_codes(columns: Sequence[Sequence[pa.ChunkedArray]]) -> Codes:
 
 def plainly_unique(cells: pa.ChunkedArray) -> bool:
     """Confirm without hashing that whole-number ids do not repeat."""
-    if not cells.null_count:
+    if not cells.null_count and not pa.types.is_dictionary(cells.type):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             cells[:1].cast(pa.int64())  # a failing cast still visits every row
             numbers = np.asarray(cells.cast(pa.int64()))

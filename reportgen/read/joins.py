@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError
@@ -72,7 +73,7 @@ def _files(tables: Sequence[Table]) -> dict[str, list[str]]:
 
 
 def _join(tables: Sequence[Table], ids: list[Column]) -> Rows:
-    codes = id_codes([[table.cells(name) for table, name in column] for column in ids])
+    codes = id_codes([[_ids(table, name) for table, name in column] for column in ids])
     size = int(codes.max()) + 1
     picks: dict[Table, Codes | None] = {}
     pieces = np.split(codes, list(accumulate(table.size for table in tables[:-1])))
@@ -90,6 +91,16 @@ def _join(tables: Sequence[Table], ids: list[Column]) -> Rows:
             raise _repeated_id(table, names, *np.flatnonzero(own == own[repeated[0]])[:2].tolist())
         picks[table] = None if np.array_equal(pick, order) else pick
     return Rows(picks, size, [], joined=True)
+
+
+def _ids(table: Table, name: str) -> pa.ChunkedArray:
+    cells = table.cells(name)
+    if cells.type == pa.float64() and (np.abs(np.asarray(cells)) >= 2**53).any():
+        raise InputError(
+            f"the ids in {quoted(name)} of {table.name} are stored as floating-point numbers, and are too "
+            "long to have kept every digit.\nWrite them as text."
+        )
+    return cells
 
 
 def _repeated_id(table: Table, names: Sequence[str], first: int, second: int) -> InputError:

@@ -30,7 +30,7 @@ def read_predictions(rows: Rows, table: Table, model: ModelColumns, outcome: Out
             outcome.class_of(name): rows.numbers([(table, cell.column)], cell.element)
             for name, cell in model.per_class.items()
         }
-        # A class that this model has no column for never occurs, or it would have been refused.
+        # A class that only another model knows gets no probability from this one.
         per_class = tuple(given[name] if name in given else np.zeros(rows.size) for name in outcome.classes)
         return Predictions(per_class=per_class, predicted=predicted)
     if model.score is None:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, suggest
 from reportgen.read.coded import spelled
+from reportgen.read.formats.source import PREVIEW_ROWS
 from reportgen.read.names import is_label_name
 from reportgen.read.numbers import to_floats, to_vectors
 from reportgen.read.values import fold, is_missing, listed, quoted
@@ -20,6 +21,7 @@ class Preview:
         self.columns: list[str] = rows.column_names
         self._folded = [fold(column) for column in self.columns]
         cells = dict(zip(self.columns, rows.columns, strict=True))
+        self._cells = cells
         self.texts = cache(lambda column: spelled(cells[column]))
         self.numbers = cache(lambda column: to_floats(cells[column], decimal_comma))
         self.vectors = cache(lambda column: to_vectors(cells[column]))
@@ -65,6 +67,13 @@ class Preview:
 
     def holds_fractions(self, column: str) -> bool:
         return self.is_within_unit(column) and bool((self.finite(column) % 1).any())
+
+    def may_hide_fractions(self, column: str) -> bool:
+        """Spot floats that are all 0, 1 or blank in a partial preview, as at the ends of a sorted file."""
+        cells = self._cells[column]
+        if len(cells) < PREVIEW_ROWS or not self.is_within_unit(column):
+            return False
+        return pa.types.is_floating(cells.type) or not self.values(column) & {"0", "1", "true", "false"}
 
     def sum_to_one(self, columns: Iterable[str]) -> bool:
         """Tell whether nearly every row sums to 1, or to 100, allowing for rounding."""

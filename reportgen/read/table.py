@@ -23,6 +23,8 @@ from reportgen.sample import Floats
 
 Role = Literal["predictions", "truth", "baseline"]
 
+_LARGE_ROWS = 2_000_000
+
 
 class Table:
     def __init__(self, name: str, role: Role, source: Source, sha256: Callable[[], str]) -> None:
@@ -67,7 +69,7 @@ class Table:
             self._cells |= {name: columns[name] for name in texts}
             for name in numbers:
                 self._numbers[name] = self._to_numbers(name, columns.pop(name))
-                pa.default_memory_pool().release_unused()
+                self._release()
         if not size:
             raise NoRows(self.name)
         if self._size is None:
@@ -103,7 +105,7 @@ class Table:
                 return encode(days)
             self._coded[column] = encode(cells)
             del cells, days
-            pa.default_memory_pool().release_unused()
+            self._release()
         return self._coded[column]
 
     def place(self, row: int) -> str:
@@ -122,6 +124,11 @@ class Table:
     def _reading(self) -> Iterator[None]:
         with reading(self.name), showing_progress(base_name(self.name), self._source.rows):
             yield
+
+    def _release(self) -> None:
+        """Hand Arrow's freed memory back, where there is enough of it to be worth the time."""
+        if self._source.rows > _LARGE_ROWS:
+            pa.default_memory_pool().release_unused()
 
     def _to_numbers(self, name: str, cells: pa.ChunkedArray) -> Floats:
         sample = self.preview.vectors(name)

@@ -59,7 +59,7 @@ def spell(value: object) -> str:
             return value.date().isoformat()
         case bytes():
             return value.decode(errors="backslashreplace").strip()
-    return str(value).strip()
+    return unicodedata.normalize("NFC", str(value).strip())
 
 
 def merge_spellings(counts: Counts) -> dict[str, int]:

@@ -73,6 +73,7 @@ def cases(folder, rows):
 
 
 def seconds_for(work, *arguments):
+    pa.default_memory_pool().release_unused()  # as in a fresh process, neither side finds its pages ready
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start

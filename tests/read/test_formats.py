@@ -110,7 +110,8 @@ def test_json_with_mixed_types_and_absent_fields(read):
     assert rows(read(lines)) == ROWS
 
 
-def test_json_that_is_not_records(refusal):
+def test_json_that_is_not_records(refusal, write):
+    assert "line 1: this is not whole JSON" in refusal(write('// note / {"y": 1, "p": 0.5}', "p.jsonl"))
     assert "not a list of records" in refusal(FRAME.to_json().encode())
 
 
@@ -142,7 +143,7 @@ def test_a_workbook_as_people_keep_it(read, refusal):
 
 def test_frames(read):
     frame = FRAME.assign(mixed=[1, "a", None], label=FRAME.label.astype("category")).set_index("label")
-    for each in (frame, pa.table(FRAME), FRAME.to_dict("list")):
+    for each in (frame, pa.table(FRAME), pa.table(FRAME).to_pydict()):
         assert rows(read(frame=each)) == ROWS
 
 

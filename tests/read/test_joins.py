@@ -21,6 +21,11 @@ def test_ids_are_text(read, write):
     assert rows(read(text, truth=labels, id=["key"])) == [(0, 0.1), (1, 0.2), (0, 0.3), (1, 0.4), (1, 0.5)]
 
 
+def test_long_ids_that_were_stored_as_floats_are_refused(refusal, write):
+    labels = write("id,y / 9007199254740992,1", "truth.csv")
+    assert "every digit" in refusal(frame={"id": [9007199254740993.0], "p": [0.5]}, truth=labels)
+
+
 def test_typed_and_composite_keys(read, write):
     days = pd.to_datetime(["2024-01-01", "2024-02-01", "2024-01-01"])
     pd.DataFrame({"who": [1, 1, 2], "day": days, "p": [0.1, 0.2, 0.3]}).to_parquet("p.parquet")

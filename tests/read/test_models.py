@@ -31,7 +31,7 @@ THREE = "y,p_low,p_mid,p_high / low,.7,.2,.1 / mid,.2,.6,.2 / high,.1,.1,.8"
         ("y,p_0,p_1 / 0,.8,.2 / 1,.3,.7", {"positive": "0"}),
         ("y,m_a,m_b / a,.8,.2 / b,.3,.7", {"positive": "a", "score": ["m_{class}"]}),
         (
-            'label,rawPrediction,probability,prediction / 1,"[-1,1]","[0.2,0.8]",1.0 / 0,"[1,-1]","[0.7,0.3]",0.0',
+            "y;rawPrediction;probability;prediction / 1;[-1,1];[0.2,0.8];1.0 / 0;[1,-1];[0.7,0.3];0.0",
             {},
         ),
         ("id,weight,label,logit,age / .1,.5,1,.8,30 / .2,.5,0,.3,40", {}),
@@ -68,6 +68,11 @@ def test_named_scores_win_and_the_others_are_named(read):
     dataset = read("y,xgb_score,share,score_band / 1,700,.5,A / 0,500,.25,B")
     assert list(scores(dataset)) == ["xgb_score"]
     assert choices(dataset)["passed_over"] == {"columns": ["share", "score_band"]}
+
+
+def test_a_column_whose_fractions_the_preview_misses_is_named(read):
+    lines = ["0,.2,0.0"] * 1100 + ["1,.6,0.5"] + ["1,.9,1.0"] * 300
+    assert choices(read(" / ".join(["y,logit,tree", *lines])))["passed_over"] == {"columns": ["tree"]}
 
 
 def test_numbered_models_are_not_classes(read):

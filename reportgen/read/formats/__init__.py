@@ -75,10 +75,11 @@ def _open(content: Content, settings: Settings) -> Source:
             return Excel(content, settings.sheet, expected_names(settings))
         if settings.encoding:
             content = _transcoded(content, settings.encoding)
-        if json := _JSON.match(content.read(0, 1024)):
+        json = _JSON.match(content.read(0, 1024))
+        if json or (content.size and content.name.lower().endswith((".json", ".jsonl", ".ndjson"))):
             from reportgen.read.formats.records import read_array, read_lines
 
-            return read_array(content) if json[1] else read_lines(content)
+            return read_array(content) if json and json[1] else read_lines(content)
         return Delimited(content, expected_names(settings))
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from reportgen.read.formats.source import PREVIEW_ROWS, Columns, Content, Source
-from reportgen.read.numbers import is_text
 
 
 class Parquet(Source):
@@ -23,13 +21,9 @@ class Parquet(Source):
 
     def read(self, texts: Sequence[str], numbers: Sequence[str]) -> Columns:
         names = list(dict.fromkeys([*texts, *numbers]))
-        with self._open([name for name in texts if self._repeats(name)]) as file:
+        with self._open([name for name in texts if self.repeats(name)]) as file:
             table = file.read(names)
         return {name: table[name] for name in names}
-
-    def _repeats(self, name: str) -> bool:
-        cells = self.preview[name]
-        return is_text(cells.type) and 2 * len(pc.unique(cells)) < len(cells)
 
     def _open(self, as_dictionary: Sequence[str] = ()) -> pq.ParquetFile:
         # Small buffers keep a file's compressed bytes from sitting beside its columns.

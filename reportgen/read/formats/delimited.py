@@ -15,11 +15,12 @@ from reportgen.errors import InputError
 from reportgen.read.formats.dialect import Record, records, sniff
 from reportgen.read.formats.layout import is_blank
 from reportgen.read.formats.source import Columns, Content, Source, base_name, damaged, not_text
-from reportgen.read.numbers import shows_decimal_comma
+from reportgen.read.numbers import decoded, shows_decimal_comma
 from reportgen.read.values import MISSING, quoted
 from reportgen.report import Choice
 
 _NULLS = [*MISSING, "NA", "NaN", "N/A"]
+_CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 class Delimited(Source):
@@ -44,7 +45,10 @@ class Delimited(Source):
         self.choices = [Choice(code, {"file": base_name(content.name)}) for code in noticed if noticed[code]]
 
     def read(self, texts: Sequence[str], numbers: Sequence[str]) -> Columns:
-        kinds = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(texts, pa.string())
+        kinds = dict.fromkeys(numbers, pa.float64())
+        kinds |= {
+            name: _CODED if self.repeats(name) and name not in numbers else pa.string() for name in texts
+        }
         table = self._parse({self._dialect.names.index(name): kind for name, kind in kinds.items()})
         if not self._checked:
             self._check_quotes(len(table))
@@ -110,7 +114,7 @@ class Delimited(Source):
 
     def _check_quotes(self, rows: int) -> None:
         """Look for a quote that never closes, since Arrow would let it swallow the rows below."""
-        if not any(b'"' in block for block in self._content.blocks()):
+        if self._content.scan().last_quote < self._dialect.start:
             return
         counts = np.zeros(3, np.int64)
         for block in self._content.blocks():
@@ -158,7 +162,9 @@ class Delimited(Source):
 
 def _any_filled(table: pa.Table) -> pa.ChunkedArray:
     filled = (
-        column.is_valid() if column.type == pa.float64() else pc.match_substring_regex(column, r"[^ \t]")
+        column.is_valid()
+        if column.type == pa.float64()
+        else pc.match_substring_regex(decoded(column), r"[^ \t]")
         for column in table
     )
     return reduce(pc.or_, filled)

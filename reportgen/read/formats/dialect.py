@@ -20,7 +20,8 @@ from reportgen.read.formats.layout import (
 from reportgen.read.formats.source import PREVIEW_ROWS, Content, NoRows
 
 _SEPARATORS = "\t;|,"
-_END_BYTES = 1 << 20
+_HEAD_BYTES = 1 << 20
+_TAIL_BYTES = 1 << 17
 
 
 class Record(NamedTuple):
@@ -54,7 +55,7 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
 
 
 def sniff(content: Content, expected: Collection[str]) -> Dialect:
-    head = content.read(0, _END_BYTES)
+    head = content.read(0, _HEAD_BYTES)
     raw = head.splitlines(keepends=True)[: -1 if len(head) < content.size else None][:PREVIEW_ROWS]
     lines = [line.removeprefix(codecs.BOM_UTF8).decode() for line in raw]
     if any("\0" in line for line in lines[:1]):
@@ -62,6 +63,8 @@ def sniff(content: Content, expected: Collection[str]) -> Dialect:
     separators = _SEPARATORS
     if lines and (declared := re.match(r'"?sep=([ -~\t])"?\1*\s*$', lines[0], re.IGNORECASE)):
         separators, lines[0] = declared[1], "\n"
+    top = "".join(lines[: 2 * HEADER_WITHIN])
+    separators = "".join(mark for mark in separators if mark in top or mark == separators[0])
     separator = max(separators, key=lambda candidate: _fit(lines, candidate, expected))
     found = _filled(lines, separator)
     if len(found) < 2:
@@ -124,7 +127,7 @@ def _ending(
     content: Content, start: int, separator: str, first_rows: list[list[str]]
 ) -> tuple[int, bool, list[list[str]]]:
     """Find where the rows end, whether totals follow them, and the last of them."""
-    begin = max(start, content.size - _END_BYTES)
+    begin = max(start, content.size - _TAIL_BYTES)
     lines = content.read(begin).splitlines(keepends=True)[begin > start :][-PREVIEW_ROWS // 4 :]
     rows = [next(csv.reader([line.decode()], delimiter=separator)) for line in lines]
     end, totalled = content.size, False

@@ -29,17 +29,17 @@ def familiar_names(row: Row, expected: Collection[str]) -> int:
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     """Pick the first of the rows that look most like a header. No row may be blank."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    times = Counter(cell for row in rows for cell in enumerate(row))  # a name, unlike a value, occurs once
     usual = Counter(reversed(filled)).most_common(1)[0][0]
 
-    def likeness(at: int) -> tuple[bool, int, bool, bool]:
+    def likeness(at: int) -> tuple[bool, int, bool]:
         row = rows[at]
+        if _has_fraction(row):
+            return False, 0, True
         unnamed_index = not row[0].strip() or len(row) < len(rows[-1])
-        return (
-            filled[at] >= min(usual, 2) or unnamed_index,
-            familiar_names(row, expected),
-            not _has_fraction(row),
-            filled[at] + unnamed_index >= usual,
-        )
+        once = [cell for column, cell in enumerate(row) if times[column, cell] == 1]
+        wide = filled[at] >= min(usual, 2) or unnamed_index
+        return wide, familiar_names(once, expected), filled[at] + unnamed_index >= usual
 
     return max(range(min(len(rows), HEADER_WITHIN)), key=likeness)
 

@@ -22,7 +22,7 @@ def read_lines(content: Content) -> InMemory:
     require_memory(content.name, content.size)
     try:
         table = pyarrow.json.read_json(content.open())
-        # Arrow moves timestamps to UTC, which can change their day, and rounds huge integers.
+        # Arrow moves timestamps to UTC, which can change their day.
         stamps = [(field.name, pa.string()) for field in table.schema if pa.types.is_timestamp(field.type)]
         if stamps:
             as_text = pyarrow.json.ParseOptions(explicit_schema=pa.schema(stamps))

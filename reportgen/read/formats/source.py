@@ -3,26 +3,39 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.read.coded import spelled
+from reportgen.read.numbers import is_text
 from reportgen.read.values import spell
 from reportgen.report import Choice
 
 PREVIEW_ROWS = 1000
 Columns = dict[str, pa.ChunkedArray]
 
+_BLOCK = 1 << 18
 
-@dataclass(frozen=True)
+
+class Scan(NamedTuple):
+    sha256: str
+    last_quote: int
+    """The position of the last double quote, or -1."""
+
+
 class Content:
     """A file's bytes: on disk, or in memory once piped, unpacked or decoded."""
 
-    name: str
-    data: Path | pa.Buffer
+    def __init__(self, name: str, data: Path | pa.Buffer) -> None:
+        self.name = name
+        self.data = data
+        self._scan: Scan | None = None
+        self._scanning = Lock()
 
     def open(self) -> pa.NativeFile:
         return pa.OSFile(bytes(self.data)) if isinstance(self.data, Path) else pa.BufferReader(self.data)
@@ -38,13 +51,22 @@ class Content:
 
     def blocks(self) -> Iterator[bytes]:
         with self.open() as file:
-            yield from iter(lambda: file.read(1 << 20), b"")
+            yield from iter(lambda: file.read(_BLOCK), b"")
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
-        for block in self.blocks():
-            digest.update(block)
-        return digest.hexdigest()
+        return self.scan().sha256
+
+    def scan(self) -> Scan:
+        """Pass over the bytes once, for whichever thread asks first."""
+        with self._scanning:
+            if self._scan is None:
+                digest, last_quote = hashlib.sha256(), -1
+                for at, block in enumerate(self.blocks()):
+                    digest.update(block)
+                    if b'"' in block:
+                        last_quote = at * _BLOCK + block.rindex(b'"')
+                self._scan = Scan(digest.hexdigest(), last_quote)
+            return self._scan
 
 
 class Source(ABC):
@@ -60,6 +82,11 @@ class Source(ABC):
     @abstractmethod
     def read(self, texts: Sequence[str], numbers: Sequence[str]) -> Columns:
         """Load whole columns. Those wanted as numbers may still come as text."""
+
+    def repeats(self, name: str) -> bool:
+        """Tell whether a column is text that is best read as a dictionary."""
+        cells = self.preview[name]
+        return is_text(cells.type) and 2 * len(pc.unique(cells)) < len(cells)
 
     def place(self, row: int) -> str:
         """Say where a user finds this row."""
