@@ -33,7 +33,7 @@ def decay(per_month=600, months=24, development=6):
     random = np.random.default_rng(0)
     month = np.repeat(np.arange(months), per_month)
     rows = len(month)
-    # From the second year, risk moves from the scorecard's main input to one that only the boosted model sees.
+    # From the second year, risk moves from the scorecard's input to one that only the boosted model sees.
     drift = ((month - 11) / 12).clip(0)
     old, new = random.normal(0.7 * drift, 1), random.normal(size=rows)
     risk = expit(-1.9 + (1.4 - 0.85 * drift) * old + (0.5 + 0.7 * drift) * new)

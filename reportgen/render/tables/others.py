@@ -50,7 +50,7 @@ def class_confusion(model: Model) -> Table:
     classes = model.confusion["classes"]
     columns = [
         Column("actual", _("Actual")),
-        *(Column(f"predicted {name}", name, "count") for name in classes),
+        *(Column(f"{name} (predicted)", name, "count") for name in classes),
     ]
     keys = [column.key for column in columns]
     records = [

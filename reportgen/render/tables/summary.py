@@ -112,7 +112,7 @@ def _comparison_notes(report: Report) -> Iterator[str]:
         )
     if report.task == "binary":
         yield _threshold_note(report.models)
-    yield _("Small ranges are 95% intervals.")
+    yield _("Ranges in small type are 95% intervals.")
     if spanning := [model.name for model in report.models if model.grades.auc_low != model.grades.auc_high]:
         yield _("For {models} the AUC interval spans more than one grade.", models=listed(spanning, 3))
     if widened := [model.name for model in report.models if model.widened]:

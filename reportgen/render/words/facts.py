@@ -75,7 +75,7 @@ def _rows(report: Report, model: Model) -> Iterator[str]:
     if left_out := [_(text, rows=count(rows)) for rows, text in causes if rows]:
         yield _("Left out of outcome measures: {causes}.", causes=listed(left_out))
     else:
-        yield _("None left out.")
+        yield _("No row was left out.")
     if model.newest:
         yield _("The newest row is from {date}.", date=model.newest.isoformat())
 
