@@ -113,8 +113,9 @@ def _refuse_doubtful(singles: list[str], families: list[Family], preview: Previe
     for group in [*combinations(fractions, 2), *([fractions] if len(fractions) > 2 else [])]:
         if len(set(preview.finite(group[0]))) > 1 and preview.sum_to_one(group):
             raise InputError(
-                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's "
-                f"classes. Which scores {event}?\nSay so with --score, for example: --score {shlex.quote(group[-1])}"
+                f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's classes. "
+                f"Which scores {event}?\n"
+                f"Say so with --score, for example: --score {shlex.quote(group[-1])}"
             )
     for family in families:
         [(name, column), *others] = family.columns.items()
@@ -122,8 +123,8 @@ def _refuse_doubtful(singles: list[str], families: list[Family], preview: Previe
         if column in singles and not others and plain and name != outcome.positive:
             argument = shlex.quote(column)
             raise InputError(
-                f"{quoted(column)} in {preview.name} seems to score {quoted(name)}, but the event is {event}.\n"
-                f"If so, say --score {argument} --reverse {argument}; if not, --score {argument}"
+                f"{quoted(column)} in {preview.name} seems to score {quoted(name)}, but the event is "
+                f"{event}.\nIf so, say --score {argument} --reverse {argument}; if not, --score {argument}"
             )
 
 

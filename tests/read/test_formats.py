@@ -117,6 +117,7 @@ def test_json_that_is_not_records(refusal, write):
 
 def test_a_workbook_as_people_keep_it(read, refusal):
     book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "Read me", "Made in March"
     sheet = book.create_sheet("Scores")
     for row in (
         ["Audit"],

@@ -7,7 +7,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from reportgen.errors import InputError, suggest
-from reportgen.read.formats.layout import HEADER_WITHIN, find_header, is_totals, require_names
+from reportgen.read.formats.layout import HEADER_WITHIN, familiar_names, find_header, is_totals, require_names
 from reportgen.read.formats.source import Content, InMemory, NoRows, base_name, column_of
 from reportgen.read.values import fold, quoted, spell
 from reportgen.report import Choice
@@ -17,7 +17,7 @@ class Excel(InMemory):
     def __init__(self, content: Content, sheet_name: str | None, expected: Collection[str]) -> None:
         try:
             with content.open() as file, CalamineWorkbook.from_filelike(file) as book:
-                sheet = _pick_sheet(book, sheet_name, content.name)
+                sheet = _pick_sheet(book, sheet_name, content.name, expected)
                 several = len(book.sheet_names) > 1
         except CalamineError as error:
             raise InputError(
@@ -55,8 +55,10 @@ class Excel(InMemory):
         return f"row {self._sheet_rows[row] + 1:,}"
 
 
-def _pick_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> CalamineSheet:
-    """Open the named sheet, or else the first visible one that holds rows."""
+def _pick_sheet(
+    book: CalamineWorkbook, wanted: str | None, name: str, expected: Collection[str]
+) -> CalamineSheet:
+    """Open the named sheet, or else the first visible one with familiar columns, or with any rows."""
     if wanted is not None:
         for candidate in book.sheet_names:
             if fold(candidate) == fold(wanted):
@@ -64,12 +66,18 @@ def _pick_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> Calami
         raise InputError(
             f"{name} has no sheet {quoted(wanted)} for --sheet. {suggest(wanted, book.sheet_names)}"
         )
+    fallback = None
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if sheet.height > 1:
-                return sheet
-    raise NoRows(name)
+                top = ([spell(cell) for cell in row] for row in sheet.to_python(nrows=HEADER_WITHIN))
+                if any(familiar_names(row, expected) for row in top):
+                    return sheet
+                fallback = fallback or sheet
+    if fallback is None:
+        raise NoRows(name)
+    return fallback
 
 
 def _plain(row: Any) -> list[Any]:
