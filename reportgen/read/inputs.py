@@ -54,7 +54,7 @@ def open_current(settings: Settings, frame: object | None, report: Report | None
     if frame is not None:
         cells = to_table(frame)
         named: list[tuple[str | None, Table]] = [
-            (None, Table("data frame", "predictions", InMemory(cells), partial(content_sha256, cells)))
+            (None, Table("DataFrame", "predictions", InMemory(cells), partial(content_sha256, cells)))
         ]
     elif settings.files:
         named = _open_all(settings.files, "predictions", settings)
