@@ -1,6 +1,7 @@
 """Spread array work over the cores; numpy lets go of the interpreter lock while it computes."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -8,10 +9,15 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Each thread holds a tally as large as the data, so more threads would cost more memory than they save time.
+# Beyond a few threads, memory bandwidth and the interpreter lock are the limit.
 _THREADS = min(os.cpu_count() or 1, 4)
+_PREFIX = "reportgen-count"
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    with ThreadPoolExecutor(_THREADS) as pool:
-        return list(pool.map(work, items))
+    """Map in order. Work that is already on one of these threads stays on it."""
+    waiting = list(items)
+    if len(waiting) < 2 or threading.current_thread().name.startswith(_PREFIX):
+        return list(map(work, waiting))
+    with ThreadPoolExecutor(_THREADS, _PREFIX) as pool:
+        return list(pool.map(work, waiting))

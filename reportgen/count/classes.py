@@ -113,7 +113,6 @@ class ClassCounts:
                     total = total + (terms * scale).astype(np.int64)
             return reduce(tally)
 
-        codes = range(self.classes)
-        reduced = in_parallel(one_class, codes) if self.rows.picked is None else list(map(one_class, codes))
+        reduced = in_parallel(one_class, range(self.classes))
         summed = np.atleast_1d(total) / scale
         return reduced, dot(summed, summed)

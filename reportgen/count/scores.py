@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.count.tally import Side, Tally, Units, correction, dot
+from reportgen.count.tally import BLOCK, Block, Side, Tally, Units, correction, dot
 from reportgen.count.weights import Weights
+from reportgen.parallel import in_parallel
 from reportgen.sample import Floats
 
 Flags = NDArray[np.bool_]
-Positions = NDArray[np.intp]
+Positions = NDArray[np.integer[Any]]
 
 
 def count_values(values: Floats, weights: Weights, *, reverse: bool = False) -> Tally:
@@ -55,7 +56,8 @@ class _Ranked:
 
     def influence(self, positive_factor: float, negative_factor: float) -> Floats:
         by_row = np.empty(len(self.order))
-        for block in self.tally.blocks():
+
+        def scatter(block: Block) -> None:
             above, below = self.tally.influence(block)
             rows = block.steps
             if self.bounds is not None:
@@ -64,22 +66,32 @@ class _Ranked:
                 rows = slice(bounds[0], bounds[-1])
             terms = np.where(self.positive[rows], above * positive_factor, below * negative_factor)
             by_row[self.order[rows]] = terms
+
+        self.tally.map(scatter)
         return by_row
 
 
 def _rank(scores: Floats, positive: Flags, weights: Weights, reverse: bool) -> _Ranked:
     order, keys = _sort(scores, 1.0 if reverse else -1.0)
-    positive = positive.take(order)
+    positive = _gathered(positive, order)
     bounds = _tie_bounds(keys)
     if bounds is not None:
         keys = keys[bounds[:-1]]
-    amounts = [None if amount is None else amount.take(order) for amount in weights.amounts]
+    amounts = [None if amount is None else _gathered(amount, order) for amount in weights.amounts]
 
     def side(members: Flags) -> Side:
         sums = [_running(members if amount is None else members * amount, bounds) for amount in amounts]
         return Side(*sums) if weights.weighted else Side(sums[0], sums[0], sums[0])
 
     return _Ranked(Tally(keys, side(positive), side(~positive), reverse), order, positive, bounds)
+
+
+def _gathered(values: NDArray[Any], order: Positions) -> NDArray[Any]:
+    """Reorder values. Reading at random waits on memory, so a second thread nearly halves the time."""
+    gathered = np.empty_like(values)
+    runs = (slice(start, start + 8 * BLOCK) for start in range(0, len(order), 8 * BLOCK))
+    in_parallel(lambda run: values.take(order[run], out=gathered[run], mode="clip"), runs)
+    return gathered
 
 
 def _running(amounts: NDArray[Any], bounds: Positions | None) -> Floats:
@@ -104,12 +116,14 @@ def _sort(scores: Floats, sign: float) -> tuple[Positions, Floats]:
     value. The few values that differ only in those bits are then put right.
     """
     bits = len(scores).bit_length()
-    order = (scores * sign).view(np.int64)
-    order &= -1 << bits
-    order |= np.arange(len(scores), dtype=np.uint32)
-    order.view(np.float64).sort()
+    packed = (scores * sign).view(np.int64)
+    packed &= -1 << bits
+    packed |= np.arange(len(scores), dtype=np.uint32)
+    packed.view(np.float64).sort()
+    order = packed.astype(np.uint32)
+    del packed
     order &= (1 << bits) - 1
-    keys = scores.take(order)
+    keys = _gathered(scores, order)
     keys *= sign
     if (keys[1:] < keys[:-1]).any():
         near = np.zeros(len(keys) + 1, bool)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, nextafter
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from reportgen.parallel import Result, in_parallel
 from reportgen.report import Pooling
 from reportgen.sample import Floats
 
@@ -92,7 +93,7 @@ class Block:
     def fp(self) -> Floats:
         return self.negatives.weight
 
-    @cached_property
+    @property
     def added(self) -> tuple[Side, Side]:
         return self.positives.map(_differences), self.negatives.map(_differences)
 
@@ -103,6 +104,25 @@ class Block:
 
 def _differences(running: Floats) -> Floats:
     return running[1:] - running[:-1]
+
+
+@dataclass(frozen=True)
+class Sum:
+    """Two long running totals added up only where they are read, which spares a third array."""
+
+    first: Floats
+    second: Floats
+
+    def __getitem__(self, steps: Any) -> Any:
+        return self.first[steps] + self.second[steps]
+
+    def searchsorted(self, values: ArrayLike, side: Literal["left", "right"] = "left") -> Any:
+        is_before = np.less if side == "left" else np.less_equal
+        found, size = np.zeros(np.shape(values), np.intp), len(self.first)
+        for bit in reversed(range(size.bit_length())):
+            further = np.minimum(found + (1 << bit), size)
+            found = np.where(is_before(self[further - 1], values), further, found)
+        return found
 
 
 class Units(NamedTuple):
@@ -146,8 +166,9 @@ class Tally:
         return bool(self.positives.total.rows and self.negatives.total.rows)
 
     @cached_property
-    def flagged(self) -> Floats:
-        return self.positives.weight + self.negatives.weight
+    def flagged(self) -> Floats | Sum:
+        sides = self.positives.weight, self.negatives.weight
+        return Sum(*sides) if len(self) > BLOCK else sides[0] + sides[1]
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -173,8 +194,11 @@ class Tally:
             run = slice(first, min(first + BLOCK, stop) + 1)
             yield Block(first, self, self.positives.take(run), self.negatives.take(run))
 
+    def map(self, work: Callable[[Block], Result], start: int = 0, stop: int | None = None) -> list[Result]:
+        return in_parallel(work, self.blocks(start, stop))
+
     def sum(self, term: Callable[[Block], Any], start: int = 0, stop: int | None = None) -> Any:
-        return sum(np.asarray(term(block)) for block in self.blocks(start, stop))
+        return sum(map(np.asarray, self.map(term, start, stop)))
 
     @cached_property
     def auc(self) -> float:
@@ -207,9 +231,8 @@ class Tally:
             rest = Side(weight, known.squares + unknown.squares, known.rows + unknown.rows)
         return Tally(keys, self.positives.take(own), rest, self.reversed)
 
-    def coarse(self, start: int, stop: int, steps: int) -> Self:
-        """Pool a range of steps into a few, each at its middle score."""
-        edges = np.unique(np.linspace(start, stop, steps + 1).astype(np.intp))
+    def coarse(self, edges: NDArray[np.intp]) -> Self:
+        """Pool the steps between each two edges, at their middle score."""
         middles = self.scores((edges[:-1] + edges[1:]) // 2)
         sides = (side.take(edges).map(lambda run: run - run[0]) for side in (self.positives, self.negatives))
         return type(self)(self.keys[edges[1:] - 1], next(sides), next(sides), self.reversed, means=middles)

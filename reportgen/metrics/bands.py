@@ -19,7 +19,9 @@ def even_edges(tally: Tally, bands: int) -> Floats:
 
 
 def up_to(tally: Tally, side: Side, edges: Floats) -> Side:
-    return side.map(lambda running: np.interp(edges, tally.flagged, running))
+    after = tally.flagged.searchsorted(edges, side="right")
+    around = np.union1d(after - 1, after).clip(0, len(tally))
+    return side.map(lambda running: np.interp(edges, tally.flagged[around], running[around]))
 
 
 def score_bands(tally: Tally, edges: Floats, levels: Sequence[str] = ()) -> list[Band]:

@@ -50,7 +50,7 @@ def calibration(tally: Tally, bands: int) -> tuple[Metrics, Calibration]:
     observed, expected = _per_band(tally, even_edges(tally, bands))
     gaps = sum(abs(yes.weight - events) for (yes, _), events in zip(observed, expected, strict=True))
     if len(tally) <= FEW_SCORES:
-        observed, expected = _per_band(tally, tally.flagged)
+        observed, expected = _per_band(tally, tally.flagged[:])
     total = tally.total.weight
     metrics = essentials(tally) | calibration_line(tally)
     metrics |= {"log_loss": Estimate(_log_loss(tally)), "ece": Estimate(gaps / total)}

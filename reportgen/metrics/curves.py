@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.count.tally import Tally
+from reportgen.count.tally import Sum, Tally
 from reportgen.metrics.bands import up_to
 from reportgen.metrics.rates import PROPORTIONS, Stakes, f_terms
 from reportgen.metrics.thresholds import printed
@@ -113,7 +113,7 @@ def bin_edges(low: float, high: float, bins: int = 25) -> Floats:
     return np.array([float(f"{step * width:.14g}") for step in range(first, last + 1)])
 
 
-def histogram(tally: Tally, edges: Floats, **running: Floats) -> Histogram:
+def histogram(tally: Tally, edges: Floats, **running: Floats | Sum) -> Histogram:
     """Bin some of a tally's running totals by score. A score on an edge goes to the stricter side."""
     inner = tally.step(edges[1:-1])
     steps = [0, *inner, len(tally)] if tally.reversed else [len(tally), *inner, 0]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from reportgen.count.tally import Block, Tally, dot
 from reportgen.metrics.intervals import undefined, wald
@@ -83,14 +84,14 @@ class _Line:
         return _Point(sums[0], sums[1 : 1 + size], information, spread if tally.weighted else information)
 
     def climb(
-        self, coefficients: Floats, tally: Tally, start: int, stop: int
+        self, coefficients: Floats, tally: Tally, start: int, stop: int, last_step: float
     ) -> tuple[Floats, Floats] | None:
         """Run Newton's method, halving any step that loses ground. Give estimates and their covariance."""
         point = self.at(coefficients, tally, start, stop)
         for _ in range(200):
             inverse = np.linalg.pinv(point.information + _NO_INFORMATION * np.eye(len(coefficients)))
             step = inverse @ point.gradient
-            if (size := abs(step).max()) < 1e-7 * max(1, abs(coefficients).max()):
+            if (size := abs(step).max()) < last_step * max(1, abs(coefficients).max()):
                 # On a flat likelihood the steps stop too, but at no point in particular.
                 least, most = np.linalg.eigvalsh(point.information)[[0, -1]]
                 pinned = least > max(most * 1e-14, _NO_INFORMATION * 1e14)
@@ -112,13 +113,15 @@ def _moments(values: Floats | None, x: Floats, count: int) -> list[float]:
 def _fit(tally: Tally, start: int, stop: int, *, with_slope: bool) -> Estimate:
     highest, middle, lowest = _logit(tally.scores(np.array([start, (start + stop) // 2, stop - 1]))).tolist()
     line = _Line(with_slope, middle, (highest - lowest) / 2 or 1.0)
-    guess = np.zeros(2 if with_slope else 1)
+    guess, last_step = np.zeros(2 if with_slope else 1), 1e-7
     if stop - start > 4 * _COARSE_STEPS:
-        # A fit on pooled steps lands so close that two passes over all of them finish the job.
-        coarse = tally.coarse(start, stop, _COARSE_STEPS)
-        if (rough := line.climb(guess, coarse, 0, len(coarse))) is not None:
-            guess = rough[0]
-    if (fitted := line.climb(guess, tally, start, stop)) is None:
+        # A fit on pooled steps lands so close that one pass over all of them usually finishes the job:
+        # a Newton step of 1e-5 leaves an error near 1e-10.
+        by_odds = tally.step(special.expit(np.linspace(highest, lowest, _COARSE_STEPS))).clip(start, stop)
+        coarse = tally.coarse(np.union1d(by_odds, np.linspace(start, stop, _COARSE_STEPS).astype(np.intp)))
+        if (rough := line.climb(guess, coarse, 0, len(coarse), last_step)) is not None:
+            guess, last_step = rough[0], 1e-5
+    if (fitted := line.climb(guess, tally, start, stop, last_step)) is None:
         return undefined("no_fit")
     scale = line.scale if with_slope else 1.0
     return wald(float(fitted[0][-1]) / scale, max(float(fitted[1][-1, -1]), 0.0) / scale**2)

@@ -1,10 +1,11 @@
 """How well scores put positives before negatives."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from reportgen.count.tally import Block, Tally, correction, dot
 from reportgen.measures import SMALL
@@ -91,7 +92,7 @@ def _newcombe_end(auc: float, outside: float, m: float, n: float) -> float:
 def peak(tally: Tally, height: Callable[[Floats, Floats], Floats]) -> Peak:
     """Find the strictest step at which a function of TP and FP, of a size about 1, is highest."""
     blocks = list(tally.blocks())
-    tops = [height(block.tp, block.fp).max() for block in blocks]
+    tops = tally.map(lambda block: height(block.tp, block.fp).max())
     floor = max(tops) - _ROUNDING
     block = next(block for block, top in zip(blocks, tops, strict=True) if top >= floor)
     heights = height(block.tp, block.fp)
@@ -113,29 +114,36 @@ def average_precision(tally: Tally) -> Estimate:
 
 
 class Outline(NamedTuple):
-    """A ROC curve's corners, turned by 45° so that even its upright parts are a function."""
+    """TP and FP at a ROC curve's corners, kept in as little memory as loses nothing."""
 
-    along: Floats
-    height: Floats
+    tp: NDArray[Any]
+    fp: NDArray[Any]
+
+    def turned(self) -> tuple[Floats, Floats]:
+        """Give the curve turned by 45°, so that even its upright parts are a function."""
+        recall, fpr = (side / np.float64(side[-1]) for side in self)
+        return recall + fpr, recall - fpr
 
 
 def outline(tally: Tally) -> Outline:
-    along, height = [], []
-    for block in tally.blocks():
+    def corners(block: Block) -> NDArray[Any]:
         kind = (block.tp[1:] > block.tp[:-1]).view(np.int8) - (block.fp[1:] > block.fp[:-1]).view(np.int8)
-        corners = np.flatnonzero(np.concatenate(([True], (kind[1:] != kind[:-1]) | (kind[1:] == 0), [True])))
-        recall = block.tp[corners] / tally.positives.total.weight
-        fpr = block.fp[corners] / tally.negatives.total.weight
-        along.append(recall + fpr)
-        height.append(recall - fpr)
-    return Outline(np.concatenate(along), np.concatenate(height))
+        turns = np.flatnonzero(np.concatenate(([True], (kind[1:] != kind[:-1]) | (kind[1:] == 0), [True])))
+        exact = np.array([block.tp[turns], block.fp[turns]])
+        return exact.astype(np.uint32) if not tally.weighted and tally.total.rows < 2**32 else exact
+
+    return Outline(*np.concatenate(tally.map(corners), axis=1))
 
 
 def dominance(first: Outline, second: Outline) -> RocOrder:
     """Say where one whole ROC curve lies against another; they can only trade places between corners."""
-    leads = first.height - np.interp(first.along, *second), np.interp(second.along, *first) - second.height
-    above = any(lead.max() > _ROUNDING for lead in leads)
-    below = any(lead.min() < -_ROUNDING for lead in leads)
-    if above:
-        return "crosses" if below else "above"
-    return "below" if below else "same"
+    curves = first.turned(), second.turned()
+    above = below = False
+    # A few corners usually show that two curves cross, and spare the look at all of them.
+    for stride in (1 + len(first.tp) // 4096, 1):
+        for sign, (along, height), other in ((1, *curves), (-1, *curves[::-1])):
+            lead = sign * (height[::stride] - np.interp(along[::stride], *other))
+            above, below = above or lead.max() > _ROUNDING, below or lead.min() < -_ROUNDING
+            if above and below:
+                return "crosses"
+    return "above" if above else "below" if below else "same"

@@ -24,8 +24,9 @@ def spread_of(predictions: Distribution, levels: Sequence[str] = ()) -> Spread:
         shares = [mass.weight / total.weight for mass in predictions.values()]
         return Spread([], list(predictions), shares, total.size, None)
     tally = predictions
-    steps = np.arange(1, len(tally) + 1)
-    if len(tally) > FEW_SCORES:
+    if len(tally) <= FEW_SCORES:
+        steps = np.arange(1, len(tally) + 1)
+    else:
         deciles = tally.flagged.searchsorted(even_edges(tally, 10)[1:] * (1 - 1e-12))
         # A decile inside the last tie moves before it, or a model that mostly says 0 would have one bin.
         steps = np.union1d(deciles[:-1].clip(max=len(tally) - 1), [len(tally)])

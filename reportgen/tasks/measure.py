@@ -9,7 +9,6 @@ from msgspec.structs import astuple, replace
 from reportgen.count.rows import Rows
 from reportgen.errors import UsageError, suggest
 from reportgen.metrics.stability import spread_of
-from reportgen.parallel import in_parallel
 from reportgen.report import Comparison, Model, Slice
 from reportgen.sample import Dataset, ModelInfo
 from reportgen.settings import Settings
@@ -106,7 +105,7 @@ def _measure(task: Task[R, Any], dataset: Dataset[R], settings: Settings) -> Res
         headline=headline,
         champion=champion.name,
         best=contest.best(headline, champion, comparisons),
-        comparisons=in_parallel(contest.with_roc, comparisons),
+        comparisons=[contest.with_roc(comparison) for comparison in comparisons],
         slices=slices,
         weighted=any(rows.weighted for rows in dataset.samples),
         baseline_names=[model.name for model in earlier],
@@ -122,7 +121,7 @@ def _assess(
     *,
     paired: bool,
 ) -> list[tuple[Model, Any]]:
-    """Assess a sample's models, dropping each one's counts as soon as they are reduced."""
+    """Assess a sample's models one at a time, since each one's counts can be as large as the data."""
 
     def one_model(info: ModelInfo) -> tuple[Model, Any]:
         earlier = baseline.get(info.name)
@@ -141,4 +140,4 @@ def _assess(
             model = against_baseline(model, assessed.predictions, earlier, headline, settings.tolerance)
         return model, assessed.pairing
 
-    return in_parallel(one_model, rows.info.models)
+    return [one_model(info) for info in rows.info.models]

@@ -1,6 +1,7 @@
 """Time a whole command, and watch the memory of every process that it starts (Linux)."""
 
 import os
+import re
 import subprocess
 import threading
 import time
@@ -15,15 +16,15 @@ class Cost(NamedTuple):
 
 
 def _resident(pid):
-    """Add up a process tree's resident memory. Pages that a fork shares are counted twice."""
-    with suppress(OSError):
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    """Add up a process tree's memory, sharing out the pages that several processes hold."""
+    with suppress(OSError, TypeError):
+        kilobytes = int(re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[1])
         children = (
             child
             for task in Path(f"/proc/{pid}/task").iterdir()
             for child in (task / "children").read_text().split()
         )
-        return pages * os.sysconf("SC_PAGE_SIZE") + sum(map(_resident, children))
+        return kilobytes * 1024 + sum(map(_resident, children))
     return 0
 
 
@@ -32,7 +33,7 @@ def cost_of(command, folder=None):
 
     def watch():
         nonlocal peak
-        while not done.wait(0.05):
+        while not done.wait(0.1):
             peak = max(peak, _resident(process.pid))
 
     started = time.perf_counter()

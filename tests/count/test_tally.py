@@ -4,6 +4,7 @@ from pytest import approx
 
 from reportgen.count import local, tally
 from reportgen.count.scores import count_scores, count_values
+from reportgen.count.tally import Sum
 from reportgen.count.weights import Weights
 from tests.tasks.samples import assert_same, assess, chosen, evaluate, sample, sound
 
@@ -32,7 +33,7 @@ def test_a_tally_holds_each_distinct_score_in_order(kind, rows, reverse):
         for running, power in ((side.rows, 0), (side.weight, 1), (side.squares, 2)):
             assert np.array_equal(np.diff(running), np.bincount(step, members * weight**power))
     assert np.array_equal(
-        np.diff(count_values(scores, Weights(), reverse=reverse).flagged), np.bincount(step)
+        np.diff(count_values(scores, Weights(), reverse=reverse).flagged[:]), np.bincount(step)
     )
     assert np.array_equal(scores, untouched)
 
@@ -79,3 +80,12 @@ def test_a_column_may_have_more_groups_than_a_short_integer_holds():
 def test_the_largest_tie_is_never_one_heavy_row():
     model = assess(sample([1, 0, 0, 1], [0.9, 0.4, 0.4, 0.1], weight=[90, 2, 3, 5]))
     assert model.scores.largest_tie == approx(0.05)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("size", [1, 2, 7, 64, 1000])
+def test_a_lazy_sum_is_searched_as_the_real_one_is(size, side):
+    first, second = np.random.default_rng(size).integers(0, 2, (2, size)).cumsum(axis=1).astype(float)
+    wanted = np.arange(-1, 2 * size + 2, 0.5)
+    expected = (first + second).searchsorted(wanted, side)
+    assert Sum(first, second).searchsorted(wanted, side).tolist() == expected.tolist()

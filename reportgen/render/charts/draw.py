@@ -51,6 +51,7 @@ _STYLE: Any = {
     for key in rcParamsDefault
     if key.split(".")[0] in ("font", "text", "lines", "patch", "path", "svg", "figure")
 } | {
+    "path.simplify_threshold": 0.2,
     "svg.fonttype": "none",
     "svg.hashsalt": "reportgen",
     "text.parse_math": False,
@@ -96,16 +97,23 @@ def _svg(plot: Plot) -> str:
     renderer = RendererSVG(*plot.size, text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))  # type: ignore[no-untyped-call]
     _figure(plot).draw(renderer)
     renderer.finalize()  # type: ignore[no-untyped-call]
-    drawing = text.getvalue()
-    drawing = drawing[drawing.index("<svg") :].replace(
-        "font-family: 'DejaVu Sans'", f"font-family: {font_stack()}"
+    # Text cannot hold a bare < or >, so this touches only tags.
+    body = re.sub(r"<[^>]*>(?:\n *)?", _lean_tag, text.getvalue().partition("</defs>")[2])
+    width, height = plot.size
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" '
+        f'font-family="{font_stack()}" stroke-linejoin="round">{body}'
     )
-    # Paths need no more than a hundredth of a point.
-    return re.sub(
-        r' d="[^"]*"',
-        lambda path: re.sub(r"(\.\d\d)\d+|\s*\n\s*", r"\1 ", path[0]).replace("  ", " "),
-        drawing,
-    )
+
+
+def _lean_tag(match: re.Match[str]) -> str:
+    """Spare WeasyPrint the groups, digits and CSS that change nothing in the picture."""
+    tag = " ".join(match[0].split())
+    if re.match(r"</?g\b", tag):
+        return ""
+    tag = re.sub(r""" font-family: '[^']*';| transform="rotate\(-0 [^"]*"|(?<=\.\d\d)\d+""", "", tag)
+    return re.sub(r'style="([^"]*)"', lambda style: re.sub(r"([\w-]+): ([^;]+);?", r'\1="\2"', style[1]), tag)
 
 
 def _ticks(axis: Axis, length: float, *, across: bool) -> list[tuple[float, str]]:

@@ -25,6 +25,7 @@ from reportgen.render.charts.plot import (
     pen,
     share_axis,
 )
+from reportgen.render.fonts import shortened
 from reportgen.render.numbers import formatted, in_form, percent
 from reportgen.render.words.terms import measure_name
 from reportgen.report import ClassResult, Errors, Estimate, Grid, Model, Report
@@ -75,7 +76,7 @@ def against_rest(model: Model) -> list[Chart]:
         if len(model.classes) <= len(drawn) + 1
         else range(len(drawn))
     )
-    keys = [Key(each.name, pen(place)) for each, place in zip(drawn, places, strict=True)]
+    keys = [Key(shortened(each.name, 20), pen(place)) for each, place in zip(drawn, places, strict=True)]
     traces = [
         ranking.Trace(each.curve, key.pen, model.rows)
         for each, key in zip(drawn, keys, strict=True)

@@ -10,7 +10,6 @@ from reportgen.render.charts.ranking import by_depth, ranked
 from reportgen.render.numbers import count, formatted, percent
 from reportgen.render.sections.blocks import (
     Block,
-    Explorer,
     Matrix,
     Shaded,
     Text,
@@ -19,13 +18,11 @@ from reportgen.render.sections.blocks import (
     panels,
     rows,
 )
+from reportgen.render.sections.explorer import Explorer
 from reportgen.render.tables import binary as tables
 from reportgen.render.tables.summary import decision_rule, tests
-from reportgen.render.words.terms import class_name, listed, measure_name, prose, reason
+from reportgen.render.words.terms import class_name, listed, prose, reason
 from reportgen.report import Model, Report
-
-_CELLS = ("tp", "fn", "fp", "tn")
-_EXPLORED = ("detection_prevalence", "recall", "precision", "fpr", "accuracy", "f1", "cost")
 
 
 def ranking(report: Report) -> Iterator[Block]:
@@ -138,26 +135,7 @@ def decisions(report: Report) -> Iterator[Block]:
 
 def _explorer(model: Model) -> Explorer:
     assert model.curves and model.scores
-    points = model.curves.by_cutoff
-    keys = [key for key in _EXPLORED if key in points.rates]
-    values = {"cutoff": points.printed} | {
-        cell: [count(rows) for rows in getattr(points, cell)] for cell in _CELLS
-    }
-    values |= {key: [formatted(value, key) for value in points.rates[key]] for key in keys}
-    start = len(points.cutoff) // 2 if points.chosen is None else points.chosen
-    if not model.scores.reversed:
-        # Cutoffs rise from left to right.
-        values, start = (
-            {field: column[::-1] for field, column in values.items()},
-            len(points.cutoff) - 1 - start,
-        )
-    return Explorer(
-        model.name,
-        "≤" if model.scores.reversed else "≥",
-        start,
-        values,
-        {key: measure_name(key) for key in keys},
-    )
+    return Explorer(model.name, model.curves.by_cutoff, model.scores.reversed)
 
 
 def calibration(report: Report) -> Iterator[Block]:

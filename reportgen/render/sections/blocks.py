@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reportgen.render.charts.overview import pens
 from reportgen.render.charts.plot import HALF, THIRD, WIDE, Chart, Key, Pen, Size
 from reportgen.render.fonts import ems
+from reportgen.render.sections.explorer import Explorer
 from reportgen.render.table import Table
 from reportgen.render.words.terms import prose
 from reportgen.report import Model, Report
@@ -37,16 +38,6 @@ class Matrix(NamedTuple):
     header: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Shaded]]]
     caption: str
-
-
-class Explorer(NamedTuple):
-    """Printed values for a slider to look up: by field, one per cutoff."""
-
-    model: str
-    sign: str
-    start: int
-    values: dict[str, list[str]]
-    names: dict[str, str]
 
 
 @dataclass(frozen=True)
