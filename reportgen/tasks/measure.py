@@ -88,7 +88,7 @@ def _measure(task: Task[R, Any], dataset: Dataset[R], settings: Settings) -> Res
         tests[number] = task.paired_test(rows, own)
         pairings |= own
         models += (scored := [model for model, _ in assessed])
-        slices += measure_slices(task, rows, scored, settings.tolerance)
+        slices += measure_slices(task, rows, scored, settings)
 
     champion = models[names.index(settings.champion or names[0])]
     contest = Contest(

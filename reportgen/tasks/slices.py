@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from reportgen.audit.rules import rules_of
 from reportgen.count.rows import Rows
 from reportgen.metrics.intervals import undefined
 from reportgen.metrics.stability import psi, spread_of
 from reportgen.parallel import in_parallel
 from reportgen.report import Model, Slice, Spread
 from reportgen.sample import Group
-from reportgen.settings import Tolerances
+from reportgen.settings import Settings
 from reportgen.tasks.baseline import changes
 from reportgen.tasks.task import Task
 
 R = TypeVar("R", bound=Rows)
 
 
-def measure_slices(
-    task: Task[R, Any], rows: R, models: Sequence[Model], tolerances: Tolerances
-) -> list[Slice]:
+def measure_slices(task: Task[R, Any], rows: R, models: Sequence[Model], settings: Settings) -> list[Slice]:
     parts = list(rows.slices())
     dated = [(group, part) for group, part in parts if group.kind == "period" and group.value]
-    # Gates may ask for any measure of the latest mature period.
+    # Gates may ask for any measure of the latest mature period, or of the segments.
+    gated = {"segment"} if any(rule.by_segment for rule in rules_of(settings)) else set()
     latest = next((group for group, _ in reversed(dated) if not group.immature), None)
 
     def reference(model: Model) -> Spread | None:
@@ -34,7 +34,7 @@ def measure_slices(
     references = {model.name: reference(model) for model in models}
 
     def one_slice(group: Group, part: R, model: Model) -> Slice:
-        measured = task.measure(part, model, in_full=group == latest)
+        measured = task.measure(part, model, in_full=group == latest or group.kind in gated)
         metrics, shift = measured.metrics, None
         if group.immature:
             metrics = dict.fromkeys(metrics, undefined("immature"))
@@ -43,7 +43,7 @@ def measure_slices(
             if not model.baseline and dated and group == dated[0][0]:
                 index = undefined("reference_period")
             elif measured.predictions and spread:
-                index, shift = psi(measured.predictions(), spread, tolerances)
+                index, shift = psi(measured.predictions(), spread, settings.tolerance)
             metrics = (
                 metrics
                 | {"psi": index}

@@ -155,6 +155,7 @@ def test_the_worst_segment_decides_but_not_a_tiny_or_one_class_one():
     assert found.value == pytest.approx(roc_auc_score(weak.label, weak.a))
     assert "2 segments are too small" in gate_remark(found)
     assert gate(data, "segment.auc>=0.8", segment="region").status == "fail"
+    assert 0 < gate(data, "segment.mcc>=0.01", segment="region").value < 1
     assert gate(data, "segment.rows>=5", segment="region").value == 4
     assert gate(tiny, "segment.auc>=0.2", segment="region").reason == "small_segments"
 
