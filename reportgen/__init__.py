@@ -23,13 +23,21 @@ __all__ = [
 
 
 def evaluate(data: object = None, /, **settings: Any) -> Report:
-    """Evaluate a DataFrame, a path or several paths. The keywords are the command's options.
+    """Evaluate a pandas or Spark DataFrame, or paths. The keywords are the command's options.
 
     Files are written only with `out`, `format` or `history`, and mail is sent only with `email`.
     """
     from msgspec.structs import replace
 
     from reportgen import config, paths, pipeline
+    from reportgen.read.spark import is_spark_frame
+
+    if is_spark_frame(data):
+        if settings.get("engine") == "local":
+            raise UsageError(
+                'a Spark DataFrame is counted on Spark. Drop engine="local", or pass its toArrow().'
+            )
+        settings["engine"] = settings.get("engine") or "spark"
 
     are_paths = isinstance(data, str | os.PathLike | list | tuple) or (
         isinstance(data, Mapping) and all(isinstance(path, str | os.PathLike) for path in data.values())

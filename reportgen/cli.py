@@ -94,7 +94,7 @@ def run(path: Path | None, if_changed: bool, **flags: object) -> None:
     from reportgen.freshness import Stamp
 
     path = path or (config.CONFIG if os.path.lexists(config.CONFIG) else None)
-    settings = config.settings_of(config.from_file(path) if path else {}, _given(flags))
+    settings = config.settings_of(config.from_file(path, flags["engine"]) if path else {}, _given(flags))
     if not settings.files:
         raise UsageError(
             "name a file of predictions, as in: reportgen run predictions.csv\n"

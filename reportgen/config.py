@@ -54,8 +54,8 @@ def from_keywords(keywords: Mapping[str, object], *groups: str) -> Given:
     return _checked(values, _as_keyword)
 
 
-def from_file(path: Path) -> Given:
-    """Read a config, whose paths are relative to it."""
+def from_file(path: Path, engine: object = None) -> Given:
+    """Read a config, whose paths are relative to it. The engine's flag says if they may be tables."""
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -63,7 +63,8 @@ def from_file(path: Path) -> Given:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     try:
-        return located(_checked({"out": "report", **values}, str), path.parent)
+        given = _checked({"out": "report", **values}, str)
+        return located(given | ({"engine": engine} if engine else {}), path.parent)
     except UsageError as error:
         raise UsageError(f"in {path}, {error}") from None
 

@@ -22,9 +22,11 @@ class Stamp:
         others = (Path(path) for path in (config, settings.logo, settings.templates) if path)
         self.inputs = [VERSION, repr(settings), *_states([*inputs_of(settings), *others])]
         named = (*settings.files, *settings.baseline, settings.truth or "")
-        # Neither a pipe's content nor the data's age shows in a file's time.
-        self.unknowable = any(split_name(text)[1] == STANDARD_INPUT for text in named) or any(
-            rule.measure == AGE for rule in rules_of(settings)
+        # A file's time shows neither what Spark will read, nor a pipe's content, nor the data's age.
+        self.unknowable = (
+            settings.engine == "spark"
+            or any(split_name(text)[1] == STANDARD_INPUT for text in named)
+            or any(rule.measure == AGE for rule in rules_of(settings))
         )
 
     def is_current(self) -> bool:

@@ -11,6 +11,7 @@ import msgspec
 from reportgen.errors import InputError, UsageError
 from reportgen.settings import Settings, describe
 from reportgen.stored import load_report
+from reportgen.urls import is_table_name, is_url
 
 STANDARD_INPUT = "-"
 
@@ -19,10 +20,10 @@ _METAVARS = {field.encode_name: describe(field)["metavar"] for field in msgspec.
 
 def located(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
     """Take paths as relative to a folder, and expand patterns in lists of files."""
-    found = dict(given)
+    found, on_spark = dict(given), given.get("engine") == "spark"
     for key, value in given.items():
         if _METAVARS[key] == "[NAME=]FILE":
-            found[key] = [entry for text in value for entry in _expanded(text, folder)]
+            found[key] = [entry for text in value for entry in _expanded(text, folder, on_spark)]
         elif _METAVARS[key] in ("FILE", "DIR"):
             found[key] = _under(folder, value)
     return found
@@ -53,8 +54,14 @@ def check_inputs_are_safe(settings: Settings, names: Iterable[str]) -> None:
                 raise UsageError(f"writing {output} would replace one of the inputs. Choose another --out.")
 
 
-def _expanded(text: str, folder: Path) -> list[str]:
+def _expanded(text: str, folder: Path, on_spark: bool) -> list[str]:
     name, pattern = split_name(text, folder)
+    # A table's name could be a file's, so it is one only where there is no such file.
+    may_be_table = (
+        on_spark and is_table_name(pattern) and not _matches(pattern, folder) + _matches(pattern, Path())
+    )
+    if is_url(pattern) or may_be_table:
+        return [text]
     # What matches nothing is left for the reader to report, as it does any missing file.
     paths = [_under(folder, path) for path in _matches(pattern, folder) or [pattern]]
     return [f"{name}={path}" if name else path for path in paths]

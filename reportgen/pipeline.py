@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -72,8 +72,8 @@ def evaluate(settings: Settings, frame: object | None = None) -> Report:
     from reportgen.tasks.measure import measure_dataset
 
     style, created = style_of(settings), now()
-    dataset = _read(settings, frame)
-    results = measure_dataset(dataset, settings)
+    with _read(settings, frame) as dataset:
+        results = measure_dataset(dataset, settings)
     report = Report(
         task=dataset.task,
         target=dataset.target,
@@ -122,15 +122,27 @@ def _prepare(settings: Settings, press: Press, meanwhile: Sequence[str]) -> Post
     return postman
 
 
-def _read(settings: Settings, frame: object | None) -> "Dataset[Any]":
-    from reportgen.count.local import LocalRows
-    from reportgen.read import read_dataset
+@contextmanager
+def _read(settings: Settings, frame: object | None) -> "Iterator[Dataset[Any]]":
+    """Give rows that can be counted until the block ends."""
+    if settings.engine == "spark":
+        from reportgen.read.spark import spark_dataset
 
-    dataset: Dataset[Any] = read_dataset(settings, frame)
-    samples, baseline = (
-        [LocalRows(sample) for sample in side] for side in (dataset.samples, dataset.baseline)
+        with spark_dataset(settings, frame) as dataset:
+            from reportgen.count.spark.rows import SparkRows
+
+            yield _as_rows(dataset, SparkRows)
+    else:
+        from reportgen.count.local import LocalRows
+        from reportgen.read import read_dataset
+
+        yield _as_rows(read_dataset(settings, frame), LocalRows)
+
+
+def _as_rows(dataset: "Dataset[Any]", rows: Callable[[Any], object]) -> "Dataset[Any]":
+    return replace(
+        dataset, samples=list(map(rows, dataset.samples)), baseline=list(map(rows, dataset.baseline))
     )
-    return replace(dataset, samples=samples, baseline=baseline)
 
 
 def _render(

@@ -218,6 +218,14 @@ class Shift(Part, frozen=True):
     empty_bins: int
 
 
+class Pooling(Part, frozen=True):
+    """Scores were pooled into bins on a cluster; these bound what that can change."""
+
+    bins: int
+    auc_error: float
+    ks_error: float
+
+
 class Baseline(Part, frozen=True):
     name: str
     rows: int
@@ -226,6 +234,7 @@ class Baseline(Part, frozen=True):
     shift: Shift | None
     histogram: Histogram | None
     change_p: float | None
+    pooling: Pooling | None = None
 
 
 class LeftOut(Part, frozen=True):
@@ -235,14 +244,6 @@ class LeftOut(Part, frozen=True):
     no_label: int = 0
     not_final: int = 0
     """Labelled, but in an immature period or after --outcomes-through."""
-
-
-class Pooling(Part, frozen=True):
-    """Scores were pooled into bins on a cluster; these bound what that can change."""
-
-    bins: int
-    auc_error: float
-    ks_error: float
 
 
 class Model(Part, frozen=True, kw_only=True):
@@ -315,6 +316,7 @@ class Slice(Part, frozen=True, kw_only=True):
     small: bool = False
     immature: bool = False
     shift: Shift | None = None
+    pooling: Pooling | None = None
 
 
 class Gate(Part, frozen=True, kw_only=True):
@@ -329,6 +331,8 @@ class Gate(Part, frozen=True, kw_only=True):
     """The period or segment that decided the gate, if the whole sample did not."""
     reason: str | None = None
     """Why the rule could not be evaluated."""
+    periods: list[str] = []
+    """The periods that were held to the rule."""
     close: bool = False
     """It passed, but the interval crosses the limit."""
     end: Literal["low", "high"] | None = None
@@ -371,6 +375,8 @@ class Input(Part, frozen=True):
     role: Literal["predictions", "truth", "baseline"]
     sha256: str | None
     rows: int | None
+    checksum: str | None = None
+    """For rows on a cluster, which have no SHA-256: a hash of the columns that were used."""
 
 
 class Choice(Part, frozen=True):
@@ -418,7 +424,7 @@ class Report(Part, frozen=True, kw_only=True):
     """The key of the measure that models, segments and periods are compared by."""
     champion: str
     best: str | None = None
-    """The model that beats every other, if one does."""
+    """The model that beats every other on the headline measure, if one does."""
     weighted: bool = False
     models: list[Model]
     comparisons: list[Comparison] = []
@@ -443,6 +449,11 @@ class Report(Part, frozen=True, kw_only=True):
 
     def segments(self, model: str) -> list[Slice]:
         return [part for part in self.slices if part.kind == "segment" and part.model == model]
+
+    def is_pooled(self, model: Model) -> bool:
+        """Tell whether a model's scores were pooled: in the whole sample, a slice or the baseline."""
+        slices = (part for part in self.slices if part.model == model.name)
+        return any(part and part.pooling for part in (model, model.baseline, *slices))
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"

@@ -82,6 +82,25 @@ class Sample:
     groupings: tuple[Grouping, ...] = ()
 
 
+@dataclass(frozen=True)
+class SparkSample:
+    """A binary sample that stays on a cluster."""
+
+    info: SampleInfo
+    frame: Any
+    """A Spark DataFrame of truth, weight, repeats, unit, score_N and predicted_N by model, and group_N."""
+    rows: int
+    stored_rows: int
+    """Without their repeats."""
+    weighted: bool
+    scored: tuple[int, ...]
+    decided: tuple[int, ...]
+    """The positions of the models that have scores, and of those that have predicted classes."""
+    groups: tuple[Group, ...]
+    groupings: int
+    """How many group_N columns there are. Each holds positions in `groups`."""
+
+
 Rows = TypeVar("Rows", covariant=True)
 
 

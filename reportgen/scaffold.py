@@ -66,7 +66,7 @@ def write_scaffold(given: Given) -> list[Path]:
         raise UsageError("init needs files that a later run can read again, not standard input.")
     rules_of(settings_of(given))
     files.check_writable(Path())
-    values = given | _discovered(given)
+    values = given if given.get("engine") == "spark" else given | _discovered(given)
     # A trial shows now, and not at the first scheduled run, whether these settings work.
     task = evaluate(settings_of(located(values))).task
     config = "\n".join(_config_lines(values, _SUGGESTED | _SUGGESTED_GATES[task])) + "\n"

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from reportgen.urls import without_secrets
+
 Task = Literal["binary", "multiclass", "regression"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 Format = Literal["html", "pdf", "json", "xlsx", "md", "junit"]
@@ -164,4 +166,4 @@ def describe(field: msgspec.structs.FieldInfo) -> dict[str, str]:
 
 
 def _file_name(path: str) -> str:
-    return PurePath(path).name
+    return PurePath(without_secrets(path)).name

@@ -1,6 +1,6 @@
 """Rows held in this process's memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -68,6 +68,9 @@ class LocalRows:
     def slices(self) -> Iterator[tuple[Group, Self]]:
         for grouping in self.sample.groupings:
             yield from zip(grouping.groups, map(self._only, _members(grouping)), strict=True)
+
+    def keep_exact(self, cutoffs: Mapping[str, Sequence[float]]) -> None:
+        """Nothing is pooled here."""
 
     def at_prevalence(self, prevalence: float) -> Self:
         negatives, positives = self.labelled.weights.masses(self.labelled.truth, 2)

@@ -1,6 +1,6 @@
 """What the tasks ask of rows, wherever those are kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -48,6 +48,9 @@ class Rows(Protocol):
 
     def slices(self) -> Iterator[tuple[Group, Self]]:
         """Give each segment's and each period's rows, in display order."""
+
+    def keep_exact(self, cutoffs: Mapping[str, Sequence[float]]) -> None:
+        """Before counts are asked for, name each model's cutoffs that no pooling of scores may blur."""
 
 
 class BinaryRows(Rows, Protocol):

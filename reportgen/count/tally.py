@@ -147,6 +147,8 @@ class Tally:
     units: Units | None = None
     means: Floats | None = None
     """Where steps pool several scores: their mean. The key is then the least strict of them."""
+    starts: Floats | None = None
+    """Where steps pool several scores: the strictest of them, as a key."""
     pooling: Pooling | None = None
 
     @property
@@ -175,8 +177,12 @@ class Tally:
 
     def cutoff(self, step: int) -> float:
         """Give the score that, as a threshold, flags exactly `step` steps."""
-        key = self.keys[step - 1] if step else nextafter(self.keys[0], -inf)
+        key = self.keys[step - 1] if step else nextafter(self.start(0), -inf)
         return self.sign * float(key) + 0.0
+
+    def start(self, step: int) -> float:
+        """Give the strictest key that `step` steps leave unflagged."""
+        return float((self.keys if self.starts is None else self.starts)[step])
 
     def step(self, cutoffs: ArrayLike) -> Any:
         return self.keys.searchsorted(self.sign * np.asarray(cutoffs), side="right")
@@ -229,7 +235,10 @@ class Tally:
         rest = Side(weight, weight, weight)
         if self.weighted:
             rest = Side(weight, known.squares + unknown.squares, known.rows + unknown.rows)
-        return Tally(keys, self.positives.take(own), rest, self.reversed)
+        starts = (
+            None if self.starts is None or waiting.starts is None else np.union1d(self.starts, waiting.starts)
+        )
+        return Tally(keys, self.positives.take(own), rest, self.reversed, starts=starts)
 
     def coarse(self, edges: NDArray[np.intp]) -> Self:
         """Pool the steps between each two edges, at their middle score."""

@@ -38,7 +38,7 @@ def printed(cutoff: float, tally: Tally, levels: Sequence[str] = ()) -> str:
         return levels[int(cutoff) - 1]
     step = int(tally.step(cutoff))
     last = tally.keys[step - 1] if step else -inf
-    following = tally.keys[step] if step < len(tally) else inf
+    following = tally.start(step) if step < len(tally) else inf
     exact = Decimal(repr(cutoff))
     for digits in range(max(3, min(exact.adjusted() + 1, 16)), 17):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):

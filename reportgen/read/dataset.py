@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from reportgen.errors import InputError, UsageError
-from reportgen.read.faults import no_final_labels
+from reportgen.errors import UsageError
+from reportgen.read.faults import no_baseline_rows, no_final_labels, none_kept
 from reportgen.read.formats import reading
 from reportgen.read.formats.source import Content, base_name
 from reportgen.read.inputs import Files, open_baseline, open_current, prepare, split_path
@@ -89,7 +89,7 @@ def read(settings: Settings, frame: object | None) -> Reading:
         built_baseline,
         report,
         [*(table.described() for table in tables), *([report_input] if report_input else [])],
-        list({msgspec.json.encode(choice): choice for choice in made + choices}.values()),
+        each_once(made + choices),
     )
     return Reading(dataset, outcome, files, earlier, models)
 
@@ -119,12 +119,19 @@ def baseline_report(settings: Settings) -> tuple[Report, Input] | None:
     return None
 
 
+def each_once(choices: Sequence[Choice]) -> list[Choice]:
+    return list({msgspec.json.encode(choice): choice for choice in choices}.values())
+
+
+def allows_no_label(report: Report | None, settings: Settings) -> bool:
+    return report is not None and fold(settings.label or "") in ("", fold(report.target.column or ""))
+
+
 def _require_label(files: Files, earlier: Files | None, report: Report | None, settings: Settings) -> None:
     """Allow files without a label only where a baseline shows that it is not just mistyped."""
     if files.labels:
         return
-    known = report is not None and fold(settings.label or "") in ("", fold(report.target.column or ""))
-    if settings.truth or not (known or (earlier and earlier.labels)):
+    if settings.truth or not (allows_no_label(report, settings) or (earlier and earlier.labels)):
         raise no_label(
             settings.label, [table.preview for table in files.tables[-1 if settings.truth else 0 :]]
         )
@@ -142,12 +149,11 @@ def _select(
         if settings.baseline_where:
             earlier = rows.matching(settings.baseline_where, "--baseline-where")
             if not earlier.any():
-                raise InputError(f"no row of {rows.name} meets every --baseline-where.")
+                raise no_baseline_rows(rows.name)
             baseline.append(rows.select(earlier))
             keep &= ~earlier
         if not keep.any():
-            options = "--baseline-where" if not settings.where else "--where"
-            raise InputError(f"no row of {rows.name} is left after {options}.")
+            raise none_kept(rows.name, "--where" if settings.where else "--baseline-where")
         current.append(rows.select(keep))
         if settings.where:
             choices.append(Choice("where", {"kept": current[-1].size, "rows": rows.size}))

@@ -18,7 +18,7 @@ from reportgen.report import Choice
 
 Days = NDArray[np.datetime64]
 
-_TIME = r"(?i)[T ,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?$"
+TIME_OF_DAY = r"(?i)[T ,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?$"
 _EXCEL_SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 _SHAPES = {
@@ -63,8 +63,8 @@ def parse_days(
         with suppress(pa.ArrowInvalid):
             return _as_days(pc.utf8_slice_codeunits(text, 0, 10)), []
 
-    timed = date_format is not None and re.search("%[HIXc]", date_format)
-    dates = (text if timed else pc.replace_substring_regex(text, _TIME, "")).fill_null("").dictionary_encode()
+    untimed = text if is_timed(date_format) else pc.replace_substring_regex(text, TIME_OF_DAY, "")
+    dates = untimed.fill_null("").dictionary_encode()
     texts, positions = dates.dictionary.to_pylist(), np.asarray(dates.indices)
     days, choices = (_by_format(texts, date_format), []) if date_format else _by_shape(column, texts)
     for at in np.flatnonzero(np.isnat(days)):
@@ -77,6 +77,10 @@ def parse_days(
                 "Correct it, or give the column's form, for example: --date-format %d/%m/%Y"
             )
     return days[positions], choices
+
+
+def is_timed(date_format: str | None) -> bool:
+    return re.search("%[HIXc]", date_format or "") is not None
 
 
 def _as_days(values: pa.Array) -> Days:

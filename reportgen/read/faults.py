@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.read.numbers import WITH_COMMA, WITH_POINT
@@ -41,6 +42,11 @@ def not_a_probability(place: str, column: str, text: str) -> InputError:
     return _bad(place, column, what, "If it is a score for the event, rename the column.")
 
 
+def is_bad_weight(values: Any, option: str) -> Any:
+    """Mark the bad values of an array, or of a Spark column."""
+    return values < 0 if option == "--weight" else (values < 0) | (values % 1 > 0) | (values > 2**53)
+
+
 def bad_weight(place: str, column: str, text: str, option: str) -> InputError:
     kind = "whole number" if option == "--count" else "number"
     return _bad(
@@ -63,6 +69,33 @@ def check_unscored(unscored: Mapping[str, int], rows: int, limit: float, labelle
             f"{' with a label' if labelled else ''} ({share:.1%}), and the limit is {limit * 100:g}%.\n"
             f"Such rows are left out for every model. Score them, or {way_out}"
         )
+
+
+def none_scored(name: str) -> InputError:
+    return InputError(f"no row of {name} has both a label and a prediction from every model.")
+
+
+def all_weightless(name: str, option: str) -> InputError:
+    return InputError(f"no row of {name} is left: {option} is 0 in all of them.")
+
+
+def none_kept(name: str, option: str) -> InputError:
+    return InputError(f"no row of {name} is left after {option}.")
+
+
+def no_baseline_rows(name: str) -> InputError:
+    return InputError(f"no row of {name} meets every --baseline-where.")
+
+
+def one_unit(column: str) -> InputError:
+    return InputError(f"--cluster needs at least two units, and {quoted(column)} has one value.")
+
+
+def blank_labels(column: str, name: str) -> InputError:
+    return InputError(
+        f"{quoted(column)} in {name} holds no label for these rows.\n"
+        "Take the labels from another file with --truth, or give a --baseline for a stability report."
+    )
 
 
 def no_final_labels(column: str) -> InputError:

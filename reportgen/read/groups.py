@@ -27,6 +27,8 @@ class Periods:
     """Each distinct day's group."""
     final: NDArray[np.bool_]
     """Whether each distinct day's labels may be used."""
+    not_final: int
+    """How many labels may not."""
     newest: dt.date | None
     choices: list[Choice]
 
@@ -73,7 +75,8 @@ def find_periods(column: str, days: Days, rows: Tallies, labelled: Tallies, sett
         groups.append(Group("period", column, ""))
         choices.append(Choice("blank_dates", {"column": column, "rows": undated}))
     newest = days[dated].max().item() if dated.any() else None
-    return Periods(tuple(groups), positions, due & ~immature[positions], newest, choices)
+    final = due & ~immature[positions]
+    return Periods(tuple(groups), positions, final, int(labelled[~final].sum()), newest, choices)
 
 
 def _first_days(days: Days, period: Period) -> Days:

@@ -13,7 +13,7 @@ from reportgen.read.values import key
 from reportgen.sample import Codes
 
 # How pandas and R write a whole number that has passed through a float.
-_FLOAT_SPELLING = r"^(-?(0|[1-9]\d*)\.0+|[1-9](\.\d+)?[eE]\+\d\d)$"
+FLOAT_SPELLING = r"^(-?(0|[1-9]\d*)\.0+|[1-9](\.\d+)?[eE]\+\d\d)$"
 
 
 def id_codes(columns: Sequence[Sequence[pa.ChunkedArray]]) -> Codes:
@@ -52,7 +52,7 @@ def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         coded = encode(cells)
         cells = pa.chunked_array([pa.array(coded.texts).take(coded.codes)])
     text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
-    floats = pc.match_substring_regex(text, _FLOAT_SPELLING).fill_null(False)
+    floats = pc.match_substring_regex(text, FLOAT_SPELLING).fill_null(False)
     if pc.any(floats).as_py():
         whole = pa.array([key(each) for each in text.filter(floats).to_pylist()], pa.string())
         text = pa.chunked_array([pc.replace_with_mask(text.combine_chunks(), floats.combine_chunks(), whole)])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reportgen.errors import InputError
 from reportgen.read.formats.source import base_name
 from reportgen.read.ids import id_codes
-from reportgen.read.preview import no_column, no_label
+from reportgen.read.preview import Preview, no_column, no_label
 from reportgen.read.rows import Column, Rows
 from reportgen.read.table import Table
 from reportgen.read.values import is_missing, key, listed, quoted, rows_text
@@ -22,15 +22,19 @@ from reportgen.settings import Settings
 
 def id_columns(tables: Sequence[Table], settings: Settings, required: bool = True) -> list[Column]:
     """Find the key: --id, or else a column named id that every table has."""
-    columns = []
+    found = [id_names(table.preview, settings, required) for table in tables]
+    return [list(zip(tables, names, strict=True)) for names in zip(*found, strict=True)] if all(found) else []
+
+
+def id_names(preview: Preview, settings: Settings, required: bool = False) -> list[str]:
+    names = []
     for wanted in settings.id or ["id"]:
-        found = {table: table.preview.find(wanted) for table in tables}
-        if lacking := [table.preview for table, name in found.items() if name is None]:
+        if (name := preview.find(wanted)) is None:
             if settings.id and required:
-                raise no_column(wanted, "--id", lacking[:1])
+                raise no_column(wanted, "--id", [preview])
             return []
-        columns.append([(table, name or "") for table, name in found.items()])
-    return columns
+        names.append(name)
+    return names
 
 
 def align(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.read.faults import blank_labels
 from reportgen.read.inputs import Files
 from reportgen.read.model_columns import ModelColumns
 from reportgen.read.outcome import (
@@ -81,10 +82,7 @@ def with_every_class(
 
 def all_blank(samples: Sequence[Rows]) -> InputError:
     table, column = next(rows.label[0] for rows in samples if rows.label)
-    return InputError(
-        f"{quoted(column)} in {table.name} holds no label for these rows.\n"
-        "Take the labels from another file with --truth, or give a --baseline for a stability report."
-    )
+    return blank_labels(column, table.name)
 
 
 def _count(rows: Rows, settings: Settings) -> Counter[str]:

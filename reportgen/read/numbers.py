@@ -1,5 +1,7 @@
 """Cells to floats. A missing cell becomes NaN and an unreadable one infinity, which no column allows."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +19,35 @@ def _grammar(decimal: str, thousands: str) -> str:
 
 WITH_POINT = _grammar(".", ",")
 WITH_COMMA = _grammar(",", ".")
+
+
+class Notation(NamedTuple):
+    """How a column of text writes its numbers."""
+
+    decimal_comma: bool = False
+    doubtful: bool = False
+    """Nothing in the column says whether 1,200 is 1200 or 1.2."""
+
+    @property
+    def grammar(self) -> str:
+        return WITH_COMMA if self.decimal_comma else WITH_POINT
+
+    @property
+    def thousands(self) -> str:
+        return "." if self.decimal_comma else ","
+
+    @property
+    def grouping(self) -> str:
+        return f"[{self.thousands}{_SPACES}]"
+
+
+def notation_of(text: pa.ChunkedArray, decimal_comma: bool) -> Notation:
+    """Go by the column's own cells, or else by `decimal_comma`, which the rest of its file uses."""
+    point, comma = (pc.match_substring_regex(text, grammar) for grammar in (WITH_POINT, WITH_COMMA))
+    for_point, for_comma = _only(point, comma), _only(comma, point)
+    return (
+        Notation(for_comma > for_point) if for_point or for_comma else Notation(decimal_comma, doubtful=True)
+    )
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -41,16 +72,11 @@ def to_floats(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Floats:
 
 
 def shows_decimal_comma(text: pa.ChunkedArray) -> bool:
-    point, comma = _fits(pc.utf8_trim_whitespace(text))
-    return _only(comma, point) > _only(point, comma)
+    return notation_of(pc.utf8_trim_whitespace(text), False).decimal_comma
 
 
 def _is_number(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind in (pa.bool_(), pa.null())
-
-
-def _fits(text: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
-    return pc.match_substring_regex(text, WITH_POINT), pc.match_substring_regex(text, WITH_COMMA)
 
 
 def _only(these: pa.ChunkedArray, others: pa.ChunkedArray) -> int:
@@ -65,14 +91,11 @@ def _parse(text: pa.ChunkedArray, decimal_comma: bool) -> pa.ChunkedArray:
             return text.cast(pa.float64())
         except pa.ArrowInvalid:
             pass
-    point, comma = _fits(text)
-    for_point, for_comma = _only(point, comma), _only(comma, point)
-    if for_point or for_comma:
-        decimal_comma = for_comma > for_point
-    thousands, readable = (".", comma) if decimal_comma else (",", point)
-    if not (for_point or for_comma):  # nothing in the column says whether 1,200 is 1200 or 1.2
-        readable = pc.and_not(readable, pc.match_substring(text, thousands))
-    text = pc.replace_substring_regex(text, f"[{thousands}{_SPACES}]", "")
+    notation = notation_of(text, decimal_comma)
+    readable = pc.match_substring_regex(text, notation.grammar)
+    if notation.doubtful:
+        readable = pc.and_not(readable, pc.match_substring(text, notation.thousands))
+    text = pc.replace_substring_regex(text, notation.grouping, "")
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
     return pc.if_else(readable, text, "inf").cast(pa.float64())
 

@@ -73,13 +73,13 @@ def _classes(rows: Rows, column: Column, outcome: Outcome) -> Codes:
     return _looked_up(rows, column, outcome.code, partial(not_a_class, outcome=outcome))
 
 
-def _levels(rows: Rows, column: Column, levels: tuple[str, ...]) -> Floats:
+def level_ranks(levels: tuple[str, ...]) -> Callable[[str], int | None]:
     ranks = {key(level): at for at, level in enumerate(levels, 1)}
+    return lambda text: ranks.get(key(text), NO_LABEL if is_missing(text) else None)
 
-    def rank(text: str) -> int | None:
-        return ranks.get(key(text), NO_LABEL if is_missing(text) else None)
 
-    codes = _looked_up(rows, column, rank, partial(not_a_level, levels=levels))
+def _levels(rows: Rows, column: Column, levels: tuple[str, ...]) -> Floats:
+    codes = _looked_up(rows, column, level_ranks(levels), partial(not_a_level, levels=levels))
     return np.where(codes == NO_LABEL, np.nan, codes.astype(np.float64))
 
 

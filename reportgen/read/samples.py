@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError
 from reportgen.read.coded import totals
 from reportgen.read.dates import parse_days
-from reportgen.read.faults import bad_weight, check_unscored
+from reportgen.read.faults import all_weightless, bad_weight, check_unscored, is_bad_weight, none_scored
 from reportgen.read.formats.source import base_name
 from reportgen.read.groups import MAX_GROUPS, find_periods, find_segments, segment_positions
 from reportgen.read.model_columns import ModelColumns
@@ -37,15 +36,12 @@ class SampleReader:
         for option, wanted in (("--weight", self._settings.weight), ("--count", self._settings.count)):
             if column := self._column(rows, wanted, option):
                 values = rows.numbers(column)
-                bad = (
-                    values < 0 if option == "--weight" else (values < 0) | (values % 1 > 0) | (values > 2**53)
-                )
-                rows.refuse(column, bad, partial(bad_weight, option=option))
+                rows.refuse(column, is_bad_weight(values, option), partial(bad_weight, option=option))
                 if zeros := int(np.count_nonzero(values == 0)):
                     self._choices.append(Choice("zero_weight", {"column": column[0][1], "rows": zeros}))
                     rows = rows.select(values != 0)
                 if not rows.size:
-                    raise InputError(f"no row of {rows.name} is left: {option} is 0 in all of them.")
+                    raise all_weightless(rows.name, option)
         return rows
 
     def read(
@@ -104,7 +100,7 @@ class SampleReader:
         check_unscored(skipped, _total(judged, count), self._settings.max_missing, has_labels)
         dropped = np.logical_or.reduce(list(unscored.values()))
         if dropped[judged].all():
-            raise InputError(f"no row of {rows.name} has both a label and a prediction from every model.")
+            raise none_scored(rows.name)
         return ~dropped, _total(dropped, count)
 
     def _weights(self, rows: Rows, wanted: str | None, option: str, unlabelled: Mask | None) -> Floats | None:
@@ -154,9 +150,9 @@ class SampleReader:
             )
         periods = find_periods(name, days, scored, labelled, self._settings)
         self._choices += choices + periods.choices
-        if not_final := int(labelled[~periods.final].sum()):
+        if periods.not_final:
             truth = _blanked(truth, ~periods.final[coded.codes])
-        left_out = LeftOut(sample.info.left_out.no_score, sample.info.left_out.no_label, not_final)
+        left_out = LeftOut(sample.info.left_out.no_score, sample.info.left_out.no_label, periods.not_final)
         info = replace(sample.info, left_out=left_out, newest=periods.newest)
         grouping = Grouping(periods.groups, coded.mapped(periods.positions))
         return replace(sample, info=info, truth=truth, groupings=(*sample.groupings, grouping))

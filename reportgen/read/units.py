@@ -3,11 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.read.faults import one_unit
 from reportgen.read.ids import id_codes, plainly_unique
-from reportgen.read.joins import id_columns
+from reportgen.read.joins import id_names
 from reportgen.read.rows import Column, Rows
-from reportgen.read.values import quoted
 from reportgen.sample import Codes
 from reportgen.settings import Settings
 
@@ -22,14 +21,14 @@ def given_units(rows: Rows, column: Column) -> Codes:
     coded = rows.coded(column)
     units = _renumbered(coded.mapped(id_codes([[pa.chunked_array([coded.values])]])))
     if not units.any():
-        raise InputError(f"--cluster needs at least two units, and {quoted(column[0][1])} has one value.")
+        raise one_unit(column[0][1])
     return units
 
 
 def repeating_id(rows: Rows, settings: Settings) -> tuple[str | None, Codes | None]:
     """Name and number an id that repeats. In a join, none can."""
     for table, pick in () if rows.joined else rows.picks.items():
-        names = [column[0][1] for column in id_columns([table], settings, required=False)]
+        names = id_names(table.preview, settings)
         columns = [table.cells(name, keep=bool(settings.baseline_where)) for name in names]
         if not columns or any(map(plainly_unique, columns)):
             continue

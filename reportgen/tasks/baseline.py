@@ -62,5 +62,7 @@ def against_baseline(
     return replace(
         model,
         metrics=model.metrics | {"psi": index} | changes(model.metrics, earlier.metrics),
-        baseline=Baseline(earlier.name, earlier.rows, kept, earlier.spread, shift, histogram, p),
+        baseline=Baseline(
+            earlier.name, earlier.rows, kept, earlier.spread, shift, histogram, p, earlier.pooling
+        ),
     )

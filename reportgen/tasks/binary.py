@@ -98,8 +98,11 @@ class Binary:
     def measure(self, rows: BinaryRows, model: Model, *, in_full: bool) -> Measured:
         counted = rows.count_scores(_info(rows, model), paired=False)
         figures = self._figures(counted, rows.weighted, model.threshold, model.scores, in_full=in_full)
-        predictions = None if counted.tally is None else counted.tally.everyone
-        return Measured(figures.rows, figures.metrics, figures.ranked.small, predictions, figures.positives)
+        tally = counted.tally
+        predictions, pooling = (None, None) if tally is None else (tally.everyone, tally.pooling)
+        return Measured(
+            figures.rows, figures.metrics, figures.ranked.small, predictions, figures.positives, pooling
+        )
 
     def _figures(
         self,
@@ -204,7 +207,7 @@ def _info(rows: BinaryRows, model: Model) -> ModelInfo:
 
 
 def _describe(tally: Tally, model: ModelInfo) -> Scores:
-    ends = {tally.cutoff(1), tally.cutoff(len(tally))}
+    ends = {tally.sign * tally.start(0), tally.cutoff(len(tally))}
     largest = max(map(_largest_tie, tally.blocks())) if len(tally) < tally.total.rows else 0.0
     return Scores(
         probabilities=not (model.reversed or model.levels) and all(0 <= end <= 1 for end in ends),

@@ -7,10 +7,11 @@ from reportgen.count.tally import Tally
 from reportgen.errors import UsageError, suggest
 from reportgen.metrics.rates import Stakes, at_threshold
 from reportgen.metrics.thresholds import fit, plain, printed
-from reportgen.report import Candidate
+from reportgen.report import Candidate, Model
 from reportgen.sample import ModelInfo
 from reportgen.settings import Settings
 
+_DEFAULT = "0.5"
 _NAMED = ("ks", "f1", "cost")
 _SHOWN = ("detection_prevalence", "recall", "precision", "fpr", "accuracy", "f1", "f_beta", "cost")
 
@@ -29,6 +30,14 @@ def threshold_rules(settings: Settings, models: Collection[str]) -> dict[str, st
             raise UsageError(f'--threshold names no model "{model}". {suggest(model, models)}')
         rules[model] = _checked(rule.strip(), settings)
     return {model: rule for model in models if (rule := rules.get(model, rules.get("", "")))}
+
+
+def known_cutoffs(settings: Settings, earlier: Model | None) -> list[float]:
+    """List the cutoffs that do not depend on the rows: those given, and the baseline's."""
+    given = (_number(text.rpartition("=")[2]) for text in (_DEFAULT, *settings.threshold))
+    fitted = [option.cutoff for option in earlier.candidates] if earlier else []
+    deciles = earlier.spread.cutoffs if earlier and earlier.spread else []
+    return [*(cutoff for cutoff in given if cutoff is not None), *fitted, *deciles]
 
 
 def _checked(rule: str, settings: Settings) -> str:
@@ -68,7 +77,7 @@ def candidates(
     fitted: Mapping[str, float],
 ) -> list[Candidate]:
     """List the thresholds worth a look. `fitted` holds the cutoffs that rules gave on the baseline."""
-    in_use = rule or ("0.5" if probabilities else "ks")
+    in_use = rule or (_DEFAULT if probabilities else "ks")
     named = ["ks", "f1", *(["f_beta"] if stakes.beta else []), *(["cost"] if stakes.costs else [])]
     everyone, found = tally.everyone(), []
     for name in dict.fromkeys([in_use, *named, in_use if in_use.startswith("top:") else "top:10%"]):

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from reportgen.metrics.differences import Difference
 from reportgen.metrics.stability import Distribution
-from reportgen.report import Metrics, Model, RocOrder
+from reportgen.report import Metrics, Model, Pooling, RocOrder
 from reportgen.sample import ModelInfo
 
 RowsIn = TypeVar("RowsIn", contravariant=True)
@@ -24,6 +24,7 @@ class Measured(NamedTuple):
     small: bool
     predictions: Callable[[], Distribution] | None
     positives: int | None = None
+    pooling: Pooling | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from reportgen.read.formats.source import Content, NoRows, Source, damaged, not_
 from reportgen.read.memory import require_memory
 from reportgen.read.names import expected_names
 from reportgen.settings import Settings
+from reportgen.urls import is_url, without_secrets
 
 STANDARD_INPUT = "standard input"
 
@@ -38,6 +39,10 @@ def open_path(path: str, settings: Settings) -> tuple[Source, Callable[[], str]]
         elif location.exists():  # a pipe can be read only once
             with location.open("rb") as pipe:
                 content = Content(path, _drain(path, pipe))
+        elif is_url(path):
+            raise InputError(
+                f"{without_secrets(path)} is not a local path.\nRead it with --engine spark, or copy it here."
+            )
         else:
             raise _not_found(location)
     return _open(content, settings), content.sha256

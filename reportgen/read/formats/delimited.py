@@ -28,7 +28,7 @@ class Delimited(Source):
 
     def __init__(self, content: Content, expected: Collection[str]) -> None:
         self._content = content
-        self._dialect = dialect = sniff(content, expected)
+        self.dialect = dialect = sniff(content, expected)
         self._ragged = False
         self._checked = False
         self._filled_rows: pa.ChunkedArray | None = None
@@ -49,7 +49,7 @@ class Delimited(Source):
         kinds |= {
             name: _CODED if self.repeats(name) and name not in numbers else pa.string() for name in texts
         }
-        table = self._parse({self._dialect.names.index(name): kind for name, kind in kinds.items()})
+        table = self._parse({self.dialect.names.index(name): kind for name, kind in kinds.items()})
         if not self._checked:
             self._check_quotes(len(table))
             self._filled_rows = self._find_filled_rows(table)
@@ -59,7 +59,7 @@ class Delimited(Source):
         return dict(zip(kinds, table.columns, strict=True))
 
     def place(self, row: int) -> str:
-        single = len(self._dialect.names) == 1
+        single = len(self.dialect.names) == 1
         rows = (
             record for record in self._records() if (single and record.cells) or not is_blank(record.cells)
         )
@@ -80,7 +80,7 @@ class Delimited(Source):
             return self._parse(kinds)
 
     def _parse_strictly(self, kinds: dict[int, pa.DataType]) -> pa.Table:
-        dialect = self._dialect
+        dialect = self.dialect
         reading = pyarrow.csv.ReadOptions(
             column_names=[str(at) for at in range(len(dialect.names))],
             block_size=(1 << 20) * min(16, 1 + len(kinds) // 8),  # wide files would make tiny chunks
@@ -101,11 +101,11 @@ class Delimited(Source):
         return pyarrow.csv.read_csv(rows, reading, parsing, converting)
 
     def _skip_if_blank(self, row: pyarrow.csv.InvalidRow) -> str:
-        return "skip" if is_blank(row.text.split(self._dialect.separator)) else "error"
+        return "skip" if is_blank(row.text.split(self.dialect.separator)) else "error"
 
     def _find_filled_rows(self, table: pa.Table) -> pa.ChunkedArray | None:
         """Tell rows of bare separators from rows that are blank only in the loaded columns."""
-        width = len(self._dialect.names)
+        width = len(self.dialect.names)
         if width == 1 or any(column.type == pa.float64() and not column.null_count for column in table):
             return None
         if pc.all(_any_filled(table)).as_py():
@@ -114,15 +114,15 @@ class Delimited(Source):
 
     def _check_quotes(self, rows: int) -> None:
         """Look for a quote that never closes, since Arrow would let it swallow the rows below."""
-        if self._content.scan().last_quote < self._dialect.start:
+        if self._content.scan().last_quote < self.dialect.start:
             return
         counts = np.zeros(3, np.int64)
         for block in self._content.blocks():
             counts += [np.count_nonzero(np.frombuffer(block, np.uint8) == mark) for mark in b'"\n\r']
         quotes, lines = counts[0], counts[1:].max()
-        if quotes % 2 == 0 and lines == self._dialect.header.last_line + rows:
+        if quotes % 2 == 0 and lines == self.dialect.header.last_line + rows:
             return
-        reader = csv.reader(self._lines(), delimiter=self._dialect.separator, strict=True)
+        reader = csv.reader(self._lines(), delimiter=self.dialect.separator, strict=True)
         while True:
             line = reader.line_num + 1
             try:
@@ -136,7 +136,7 @@ class Delimited(Source):
                     ) from error
 
     def _first_ragged_line(self) -> InputError | None:
-        dialect = self._dialect
+        dialect = self.dialect
         for cells, line, last_line in self._records():
             if len(cells) != len(dialect.names) and not is_blank(cells):
                 if last_line > line:
@@ -156,8 +156,8 @@ class Delimited(Source):
             yield from text
 
     def _records(self) -> Iterator[Record]:
-        every = records(self._lines(), self._dialect.separator)
-        return (record for record in every if record.first_line > self._dialect.header.last_line)
+        every = records(self._lines(), self.dialect.separator)
+        return (record for record in every if record.first_line > self.dialect.header.last_line)
 
 
 def _any_filled(table: pa.Table) -> pa.ChunkedArray:

@@ -1,7 +1,7 @@
 """A folder of part files, as Spark and Hive write it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -34,16 +34,21 @@ class Part(NamedTuple):
         return constant | columns
 
 
-def part_files(folder: Path) -> list[Path]:
-    """List the data files, leaving out markers and checksums."""
-    if (folder / "_temporary").exists() and not (folder / "_SUCCESS").exists():
+def check_plain_folder(folder: str, has: Callable[[str], bool]) -> None:
+    """Refuse a folder whose data files are not simply the table."""
+    if has("_temporary") and not has("_SUCCESS"):
         raise InputError(
             f"{folder} is unfinished: it has _temporary and no _SUCCESS.\nRun its job to the end."
         )
-    if (folder / "_delta_log").exists():
+    if has("_delta_log"):
         raise InputError(
             f"{folder} is a Delta table, whose files include deleted rows.\nExport it as plain Parquet first."
         )
+
+
+def part_files(folder: Path) -> list[Path]:
+    """List the data files, leaving out markers and checksums."""
+    check_plain_folder(str(folder), lambda entry: (folder / entry).exists())
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return sorted(
         path for path in found if not any(name[0] in "._" and "=" not in name for name in path.parts)

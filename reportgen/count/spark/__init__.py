@@ -1,0 +1,1 @@
+"""Counting on a Spark cluster, which hands back only sums."""
