@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from reportgen.audit.recent import recent, recent_shifts
 from reportgen.measures import MEASURES
 from reportgen.metrics.differences import cautious_difference, pooled, pooled_others
 from reportgen.metrics.intervals import ALPHA, holm
 from reportgen.metrics.stability import shift_p
-from reportgen.report import Estimate, Finding, Model, Report, Severity, Shift, Slice
+from reportgen.report import Estimate, Finding, Metrics, Model, Report, Severity, Shift, Slice
 from reportgen.settings import Tolerances
 
 
@@ -82,18 +83,33 @@ def _moved(
         yield Finding(code, severity, model.name, None, {"psi": index.value, "noise": last.noise, **values})
 
 
+def _drop(code: str, report: Report, model: Model, before: Metrics) -> Iterator[Finding]:
+    measure, limits = judged_by(report, model), report.tolerances
+    now, then = model.metrics[measure], before.get(measure, Estimate(None))
+    if now.value is None or then.value is None or (p := _p(now, then)) >= ALPHA:
+        return
+    if loss(measure, now.value, then.value, limits.auc_drop, limits) >= 1:
+        values = {"measure": measure, "value": now.value, "reference": then.value, "p": p}
+        yield Finding(code, _drop_severity(measure, now.value, then.value, limits), model.name, None, values)
+
+
+def last_run(report: Report, model: Model) -> Metrics:
+    """Give the model's figures in the latest earlier run that had outcomes."""
+    results = [
+        past for past in (report.history.results if report.history else []) if past.model == model.name
+    ]
+    return next((past.metrics for past in reversed(results[:-1]) if past.rows), {})
+
+
+def history_findings(report: Report, model: Model) -> Iterator[Finding]:
+    yield from _drop("worse_than_last_run", report, model, last_run(report, model))
+
+
 def baseline_findings(report: Report, model: Model) -> Iterator[Finding]:
     if model.baseline is None:
         return
     yield from _moved("scores_shifted", model, model.metrics["psi"], [model.baseline.shift])
-    measure, limits = judged_by(report, model), report.tolerances
-    now, before = model.metrics[measure], model.baseline.metrics[measure]
-    if now.value is None or before.value is None or (p := _p(now, before)) >= ALPHA:
-        return
-    if loss(measure, now.value, before.value, limits.auc_drop, limits) >= 1:
-        severity = _drop_severity(measure, now.value, before.value, limits)
-        values = {"measure": measure, "value": now.value, "reference": before.value, "p": p}
-        yield Finding("worse_than_baseline", severity, model.name, None, values)
+    yield from _drop("worse_than_baseline", report, model, model.baseline.metrics)
 
 
 def period_reference(report: Report, model: Model) -> tuple[Estimate | None, list[Slice]]:
@@ -112,8 +128,13 @@ def period_findings(report: Report, model: Model) -> Iterator[Finding]:
     dated = [part for part in report.periods(model.name) if part.value]
     if not dated:
         return
-    shifts, latest = [part.shift for part in dated], dated[-1]
-    yield from _moved("latest_period_shifted", model, latest.metrics["psi"], shifts, group=latest.value)
+    for latest in recent_shifts(dated)[::-1]:
+        shifts = [*(part.shift for part in dated if part is not latest), latest.shift]
+        if moved := list(
+            _moved("latest_period_shifted", model, latest.metrics["psi"], shifts, group=latest.value)
+        ):
+            yield from moved
+            break
     if immature := [part.value for part in dated if part.immature]:
         yield Finding("immature_periods", "note", model.name, None, {"periods": immature})
     reference, held = period_reference(report, model)
@@ -123,7 +144,7 @@ def period_findings(report: Report, model: Model) -> Iterator[Finding]:
     if worse := list(_worse([(part, reference) for part in held], measure, limits.auc_drop, limits)):
         part, values = worse[-1]
         values["periods"] = len(worse)
-        if part is held[-1]:
+        if part in recent(held):
             value = part.metrics[measure].value or 0.0
             severity = _drop_severity(measure, value, reference.value or 0.0, limits)
             yield Finding("decay", severity, model.name, None, values)

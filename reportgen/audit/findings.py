@@ -22,8 +22,12 @@ _LARGE_BIAS = 0.25
 
 def with_findings(report: Report, baseline_names: Sequence[str]) -> Report:
     findings = [finding for model in report.models for finding in _of_model(report, model)]
-    findings += _unmatched(report, baseline_names)
-    findings.sort(key=lambda finding: _ORDER.index(finding.severity))
+    return judged(report, findings + _unmatched(report, baseline_names))
+
+
+def judged(report: Report, findings: Sequence[Finding]) -> Report:
+    """Give the report these findings, gravest first, and the statuses that follow from them."""
+    findings = sorted(findings, key=lambda finding: _ORDER.index(finding.severity))
     models = [replace(model, status=statuses(report, model, findings)) for model in report.models]
     return replace(report, findings=findings, models=models)
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from reportgen.audit.recent import recent, recent_shifts
 from reportgen.audit.rules import AGE, COUNTS, Rule, holds
 from reportgen.errors import UsageError, suggest
 from reportgen.measures import MEASURES
@@ -59,6 +60,7 @@ def _gate(report: Report, model: Model, rule: Rule) -> Gate:
         where=deciding.where,
         reason=_reason(deciding.estimate) if value is None else None,
         close=passed and not rule.end and not all(all(_ends_hold(each.estimate, rule)) for each in readings),
+        periods=[each.where for each in readings if each.scope == "period" and each.where],
         skipped=skipped,
     )
 
@@ -114,9 +116,12 @@ def _whole_and_latest(model: Model, periods: Sequence[Slice], rule: Rule) -> Ite
     elif needs_labels or not periods:
         yield _unknown("no_baseline")
     dated = [part for part in periods if part.value]
-    if judged := [part for part in dated if not (needs_labels and part.immature)]:
-        yield _Reading(_estimate(judged[-1], rule.measure), "period", judged[-1].value)
-    elif periods:
+    judged = recent([part for part in dated if not part.immature]) if needs_labels else recent_shifts(dated)
+    for just_begun, part in enumerate(judged):
+        estimate = _estimate(part, rule.measure)
+        if not (just_begun and needs_labels) or _is_evidence(part, estimate, rule):
+            yield _Reading(estimate, "period", part.value)
+    if periods and not judged:
         yield _unknown("no_mature_period" if dated else "no_dates")
 
 
@@ -135,6 +140,6 @@ def _segments(segments: Sequence[Slice], rule: Rule) -> tuple[list[_Reading], in
     return judged or [_unknown("small_segments")], len(segments) - len(judged)
 
 
-def _is_evidence(segment: Slice, estimate: Estimate, rule: Rule) -> bool:
-    """A small segment breaks limits by chance, so it counts only if its whole interval is on one side."""
-    return rule.measure in COUNTS or not segment.small or len(set(_ends_hold(estimate, rule))) == 1
+def _is_evidence(part: Slice, estimate: Estimate, rule: Rule) -> bool:
+    """A small group breaks limits by chance, so it counts only if its whole interval is on one side."""
+    return rule.measure in COUNTS or not part.small or len(set(_ends_hold(estimate, rule))) == 1

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +16,11 @@ from reportgen.errors import UsageError
 from reportgen.report import SCHEMA, Finding, History, Input, Metrics, Model, PastResult, Report
 
 _TRACKED = {
-    "binary": ("auc", "ks", "prevalence", "psi"),
+    "binary": ("auc", "ks", "accuracy", "prevalence", "psi"),
     "multiclass": ("accuracy", "macro_f1", "auc", "psi"),
     "regression": ("mae", "rmse", "r2", "psi"),
 }
-_ABOUT_HISTORY = ("history_damaged", "not_in_history", "only_in_history")
+_GATES = ("require", "warn")
 
 
 class _Model(Struct):
@@ -46,12 +46,17 @@ class _Entry(Struct):
 
 
 def with_history(report: Report, folder: Path) -> Report:
-    """Set a run beside the earlier ones, among which a repeat of it does not count."""
+    """Set a run beside the earlier ones. A repeat is set beside those that came before its original."""
+    # These load the statistics, which writing a finished report does not need.
+    from reportgen.audit.decay import history_findings
+    from reportgen.audit.findings import judged
+    from reportgen.audit.resolved import is_resolved
+
     entries, damaged = _load(folder)
-    entries.pop(_fingerprint(report), None)
+    itself = _fingerprint(report, ignoring=_GATES)
     runs = [
         entry
-        for entry in entries.values()
+        for entry in takewhile(lambda entry: _fingerprint(entry, ignoring=_GATES) != itself, entries.values())
         if entry.task == report.task and entry.provenance.created <= report.provenance.created
     ]
     past = [
@@ -62,12 +67,16 @@ def with_history(report: Report, folder: Path) -> Report:
     now = [_result(report, report.provenance.created, model.name, model) for model in report.models]
     last = {result.model: result for result in past}
     changes = {each.model: _changes(each, last[each.model]) for each in now if each.model in last}
-    findings, resolved = _compared(report.findings, list(_last_findings(report, runs)))
+    report = replace(report, history=History(past + now, changes, []))
+    fallen = [finding for model in report.models for finding in history_findings(report, model)]
+    findings, gone = _compared([*report.findings, *fallen], list(_last_findings(report, runs)))
     findings += [Finding("history_damaged", "warning", None, name) for name in damaged]
-    findings += [Finding("not_in_history", "note", each.model) for each in now if each.model not in last]
+    findings += [
+        Finding("not_in_history", "note", each.model) for each in now if runs and each.model not in last
+    ]
     findings += [Finding("only_in_history", "note", name) for name in _vanished(report, runs)]
-    findings.sort(key=lambda finding: ("severe", "warning", "note").index(finding.severity))
-    return replace(report, findings=findings, history=History(past + now, changes, resolved))
+    resolved = [replace(each, state="resolved") for each in gone if is_resolved(each, report)]
+    return replace(judged(report, findings), history=History(past + now, changes, resolved))
 
 
 def keep(report: Report, folder: Path) -> Path | None:
@@ -114,12 +123,13 @@ def _load(folder: Path) -> tuple[dict[str, _Entry], list[str]]:
     return {_fingerprint(entry): entry for entry in whole}, damaged
 
 
-def _fingerprint(run: Report | _Entry) -> str:
+def _fingerprint(run: Report | _Entry, ignoring: Sequence[str] = ()) -> str:
     """Identify a run by its inputs and settings, or by its results where an input has no checksum."""
     inputs = run.provenance.inputs
-    checksummed = bool(inputs) and all(each.sha256 for each in inputs)
+    checksummed = bool(inputs) and all(each.sha256 or each.checksum for each in inputs)
     models = [model.name if checksummed else (model.name, model.rows, model.metrics) for model in run.models]
-    identity = msgspec.json.encode([inputs, run.provenance.settings, models], order="deterministic")
+    settings = {key: value for key, value in run.provenance.settings.items() if key not in ignoring}
+    identity = msgspec.json.encode([inputs, settings, models], order="deterministic")
     return hashlib.sha256(identity).hexdigest()
 
 
@@ -153,9 +163,14 @@ def _changes(now: PastResult, before: PastResult) -> dict[str, float]:
 
 
 def _last_findings(report: Report, runs: Sequence[_Entry]) -> Iterator[Finding]:
-    """Give each model's findings from the last run that it was in, and the last run's general ones."""
-    latest = {name: (run, model.name) for run in runs for name, model in _matched(report, run).items()}
-    for name, (run, then) in latest.items():
+    """Give each model's findings from its last run and its last with outcomes, and the last run's others."""
+    latest = {
+        (name, with_outcomes): (run, model.name)
+        for run in runs
+        for name, model in _matched(report, run).items()
+        for with_outcomes in {False, model.rows > 0}
+    }
+    for (name, _), (run, then) in latest.items():
         yield from (replace(finding, model=name) for finding in run.findings if finding.model == then)
     for run in runs[-1:]:
         evaluated = {model.name for model in run.models}
@@ -163,15 +178,10 @@ def _last_findings(report: Report, runs: Sequence[_Entry]) -> Iterator[Finding]:
 
 
 def _compared(now: Sequence[Finding], before: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Mark today's findings new or persisting, and list those that are resolved."""
-    known, current = ({_identity(finding) for finding in side} for side in (before, now))
+    """Mark today's findings new or persisting, and list those that have gone."""
+    known, current = ({_identity(finding): finding for finding in side} for side in (before, now))
     marked = [replace(each, state="persisting" if _identity(each) in known else "new") for each in now]
-    resolved = [
-        replace(each, state="resolved")
-        for each in before
-        if _identity(each) not in current and each.code not in _ABOUT_HISTORY
-    ]
-    return marked, resolved
+    return marked, [finding for identity, finding in known.items() if identity not in current]
 
 
 def _identity(finding: Finding) -> tuple[str, str | None, str | None]:

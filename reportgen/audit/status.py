@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from reportgen.audit.decay import judged_by, loss, period_reference
+from reportgen.audit.decay import judged_by, last_run, loss, period_reference
+from reportgen.audit.recent import recent, recent_shifts
 from reportgen.measures import MEASURES
 from reportgen.metrics.differences import cautious_difference
 from reportgen.report import Estimate, Finding, Model, Report, Status
 from reportgen.settings import Tolerances
 
-_FAULTS = {
+FAULTS = {
     "ranking": {"ranks_backwards", "weak_ranking", "no_better_than_chance"},
     "calibration": {
         "risk_overstated",
@@ -17,7 +18,14 @@ _FAULTS = {
         "underconfident",
         "band_understated",
     },
-    "stability": {"scores_shifted", "latest_period_shifted", "worse_than_baseline", "decay", "weak_period"},
+    "stability": {
+        "scores_shifted",
+        "latest_period_shifted",
+        "worse_than_baseline",
+        "worse_than_last_run",
+        "decay",
+        "weak_period",
+    },
 }
 
 
@@ -30,7 +38,7 @@ def statuses(report: Report, model: Model, findings: Sequence[Finding]) -> dict[
         "stability": _stable(report, model),
     }
     return {
-        question: "inadequate" if faults & _FAULTS[question] else "adequate" if within else "inconclusive"
+        question: "inadequate" if faults & FAULTS[question] else "adequate" if within else "inconclusive"
         for question, within in sound.items()
         if within is not None
     }
@@ -66,21 +74,23 @@ def _calibrated(report: Report, model: Model) -> bool | None:
 def _stable(report: Report, model: Model) -> bool | None:
     measure = judged_by(report, model)
     dated = [part for part in report.periods(model.name) if part.value]
-    shifts = [
-        shift
-        for shift in (model.baseline and model.baseline.shift, dated[-1].shift if dated else None)
-        if shift
-    ]
-    pairs = []
-    if model.baseline and None not in (model.value(measure), model.baseline.metrics[measure].value):
-        pairs.append((model.metrics[measure], model.baseline.metrics[measure]))
+    shifts = [each.shift for each in (model.baseline, *recent_shifts(dated)) if each and each.shift]
+    earlier = (model.baseline.metrics if model.baseline else {}, last_run(report, model))
+    pairs = [(model.metrics[measure], then[measure]) for then in earlier if measure in then]
     reference, held = period_reference(report, model)
     if reference and held:
-        pairs.append((held[-1].metrics[measure], reference))
+        pairs.append((recent(held)[0].metrics[measure], reference))
+    pairs = [(now, then) for now, then in pairs if None not in (now.value, then.value)]
     if not shifts and not pairs:
         return None
+    # Where outcomes stopped early, steady scores alone do not show that the model held up.
+    unknown = bool(model.rows and dated and not pairs)
     unmoved = all(shift.verdict == "stable" for shift in shifts)
-    return unmoved and all(_held_up(measure, now, before, report.tolerances) for now, before in pairs)
+    return (
+        not unknown
+        and unmoved
+        and all(_held_up(measure, now, then, report.tolerances) for now, then in pairs)
+    )
 
 
 def _held_up(measure: str, now: Estimate, before: Estimate, limits: Tolerances) -> bool:

@@ -167,7 +167,7 @@ def net_benefit(tally: Tally) -> NetBenefit:
     total = tally.total.weight
     rate = tally.positives.total.weight / total
     thresholds = np.arange(1, 100) / 100
-    if 0 < rate < 0.05:
+    if 0 < round(rate, 12) < 0.05:
         thresholds = np.union1d(thresholds, np.arange(1, 41) * rate / 4)
     odds, steps = thresholds / (1 - thresholds), tally.step(thresholds)
     model = (tally.positives.weight[steps] - tally.negatives.weight[steps] * odds) / total

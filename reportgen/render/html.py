@@ -13,7 +13,7 @@ from reportgen.i18n import _
 from reportgen.render.charts.overview import pens
 from reportgen.render.charts.plot import Chart
 from reportgen.render.charts.swatch import swatch
-from reportgen.render.fonts import font_stack
+from reportgen.render.fonts import font_stack, shortened
 from reportgen.render.layout import grids
 from reportgen.render.sections import sections
 from reportgen.render.sections.blocks import Row
@@ -89,6 +89,7 @@ class Page:
             "full_names": {short: name for name, short in self._names.items() if short != name},
             "style": report.style,
             "title": terms.title_of(report),
+            "running_title": shortened(terms.title_of(report), 50),
             "fonts": Markup(font_stack()),
             "sections": self._sections,
             "pens": pens(report),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import replace as replace_fields
 
 from msgspec.structs import replace
 
@@ -28,13 +29,15 @@ class Contest:
         adjusted = iter(holm([pair.p for pair in pairs if pair.p is not None]))
         return [pair if pair.p is None else self._judged(pair, next(adjusted), champion) for pair in pairs]
 
-    def best(self, measure: str, champion: Model, comparisons: list[Comparison]) -> str | None:
-        values = [model.value(measure) for model in self.models]
-        if len(values) < 2 or None in values:
+    def best(self, measure: str) -> str | None:
+        """Name the model that beats every other that has this measure."""
+        field = replace_fields(
+            self, models=[model for model in self.models if model.value(measure) is not None]
+        )
+        if len(field.models) < 2:
             return None
-        leader = max(self.models, key=lambda model: MEASURES[measure].gain(model.value(measure) or 0.0))
-        others = comparisons if leader is champion else self.against(leader)
-        return leader.name if all(other.outcome == "worse" for other in others) else None
+        leader = max(field.models, key=lambda model: MEASURES[measure].gain(model.value(measure) or 0.0))
+        return leader.name if all(other.outcome == "worse" for other in field.against(leader)) else None
 
     def with_roc(self, comparison: Comparison) -> Comparison:
         by_name = {model.name: model for model in self.models}

@@ -15,7 +15,7 @@ from reportgen.settings import Settings
 from reportgen.tasks.baseline import against_baseline, match_models, stored_models
 from reportgen.tasks.binary import Binary
 from reportgen.tasks.compare import Contest, shared_measure
-from reportgen.tasks.decisions import threshold_rules
+from reportgen.tasks.decisions import known_cutoffs, threshold_rules
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.regression import Regression
 from reportgen.tasks.slices import measure_slices
@@ -104,7 +104,7 @@ def _measure(task: Task[R, Any], dataset: Dataset[R], settings: Settings) -> Res
         models=models,
         headline=headline,
         champion=champion.name,
-        best=contest.best(headline, champion, comparisons),
+        best=contest.best(headline),
         comparisons=[contest.with_roc(comparison) for comparison in comparisons],
         slices=slices,
         weighted=any(rows.weighted for rows in dataset.samples),
@@ -122,6 +122,9 @@ def _assess(
     paired: bool,
 ) -> list[tuple[Model, Any]]:
     """Assess a sample's models one at a time, since each one's counts can be as large as the data."""
+    rows.keep_exact(
+        {info.name: known_cutoffs(settings, baseline.get(info.name)) for info in rows.info.models}
+    )
 
     def one_model(info: ModelInfo) -> tuple[Model, Any]:
         earlier = baseline.get(info.name)

@@ -20,9 +20,9 @@ R = TypeVar("R", bound=Rows)
 def measure_slices(task: Task[R, Any], rows: R, models: Sequence[Model], settings: Settings) -> list[Slice]:
     parts = list(rows.slices())
     dated = [(group, part) for group, part in parts if group.kind == "period" and group.value]
-    # Gates may ask for any measure of the latest mature period, or of the segments.
+    # Gates may ask for any measure of the two latest mature periods, or of the segments.
     gated = {"segment"} if any(rule.by_segment for rule in rules_of(settings)) else set()
-    latest = next((group for group, _ in reversed(dated) if not group.immature), None)
+    latest = [group for group, _ in dated if not group.immature][-2:]
 
     def reference(model: Model) -> Spread | None:
         """Periods are held against the baseline, or else against the first of them."""
@@ -32,12 +32,20 @@ def measure_slices(task: Task[R, Any], rows: R, models: Sequence[Model], setting
         return spread_of(predictions()) if predictions else None
 
     references = {model.name: reference(model) for model in models}
+    if parts:
+        rows.keep_exact({model.name: _cutoffs(model, references[model.name]) for model in models})
 
     def one_slice(group: Group, part: R, model: Model) -> Slice:
-        measured = task.measure(part, model, in_full=group == latest or group.kind in gated)
+        measured = task.measure(part, model, in_full=group in latest or group.kind in gated)
         metrics, shift = measured.metrics, None
         if group.immature:
             metrics = dict.fromkeys(metrics, undefined("immature"))
+        elif measured.rows == 1:
+            # Its figures would publish that row's outcome and score.
+            metrics, measured = (
+                dict.fromkeys(metrics, undefined("one_row")),
+                measured._replace(positives=None),
+            )
         if group.kind == "period":
             index, spread = undefined("no_scores"), references[model.name]
             if not model.baseline and dated and group == dated[0][0]:
@@ -61,6 +69,7 @@ def measure_slices(task: Task[R, Any], rows: R, models: Sequence[Model], setting
             small=measured.small and not group.immature,
             immature=group.immature,
             shift=shift,
+            pooling=measured.pooling,
         )
 
     def one_group(position: int) -> list[Slice]:
@@ -71,3 +80,10 @@ def measure_slices(task: Task[R, Any], rows: R, models: Sequence[Model], setting
     waiting = dict(enumerate(parts))
     del parts[:], dated[1:]
     return [each for group in in_parallel(one_group, range(len(waiting))) for each in group]
+
+
+def _cutoffs(model: Model, reference: Spread | None) -> list[float]:
+    return [
+        *([] if model.threshold is None else [model.threshold]),
+        *(reference.cutoffs if reference else ()),
+    ]

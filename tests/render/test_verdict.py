@@ -56,7 +56,7 @@ def test_decay_reaches_the_verdict():
 def test_rare_events_left_unflagged_get_a_suggested_threshold():
     result = tiny([0] * 990 + [1] * 10, [*np.linspace(0, 0.1, 990), *np.linspace(0.2, 0.3, 10)])
     lines = {line.title: line for line in finding_lines(result)}
-    assert "best at 0.2." in lines["Nothing is flagged."].text
+    assert "such as 0.2 for" in lines["Nothing is flagged."].text
     assert lines["Always naming the commonest class is at least as accurate."].severity == "note"
 
 

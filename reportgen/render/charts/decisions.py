@@ -31,6 +31,13 @@ def cost_curve(report: Report) -> Chart | None:
         for model in models
         if model.curves and "cost" in model.curves.by_cutoff.rates
     }
+    # Costs on different rows reflect their event rates more than the models.
+    if len({model.sample for model in models}) > 1:
+        rates = {
+            name: each
+            for name, each in rates.items()
+            if report.model(name).sample == report.model(report.champion).sample
+        }
     if not rates:
         return None
     marks = [Line(each["detection_prevalence"], each["cost"], own[name]) for name, each in rates.items()]
@@ -47,7 +54,9 @@ def cost_curve(report: Report) -> Chart | None:
         share=percent(depth),
     )
     plot = Plot(HALF, share_axis(_("Share of rows flagged")), Axis(_("Cost per row"), 0, top or 1), marks)
-    return Chart(_("Cost curve"), caption, plot, legend(report, models))
+    return Chart(
+        _("Cost curve"), caption, plot, legend(report, [model for model in models if model.name in rates])
+    )
 
 
 def _useful(curve: NetBenefit) -> list[float]:

@@ -24,7 +24,7 @@ from reportgen.render.charts.plot import (
     pen,
     whiskers,
 )
-from reportgen.render.numbers import formatted
+from reportgen.render.numbers import count, formatted
 from reportgen.render.words.terms import group_name, measure_name, term
 from reportgen.report import Estimate, Model, Report, Slice
 
@@ -101,12 +101,15 @@ def intervals(report: Report) -> Chart | None:
     for row, model in enumerate(models):
         marks += estimates_at([row], [model.metrics[key]], own[model.name], upright=False, size=5)
     if len(models) > 1:
+        first, last = (formatted(each.value, key) for each in (estimates[0], estimates[-1]))
         caption = _(
-            "{model} leads, at {value}. Intervals can overlap even where a paired test tells two models "
-            "apart.",
-            model=models[0].name,
-            value=formatted(estimates[0].value, key),
+            "The models run from {first} to {last}; "
+            "a paired test can tell two apart even where intervals overlap.",
+            first=first,
+            last=last,
         )
+        if len({model.sample for model in models}) > 1 or first == last:
+            caption = _("The models run from {first} to {last}.", first=first, last=last)
     else:
         caption = _(
             "Other rows like these would probably give between {low} and {high}.",
@@ -155,9 +158,11 @@ def segments(report: Report, parts: Sequence[Slice]) -> Chart | None:
         rows.setdefault(group_name(part.value), {})[part.model] = part.metrics[key]
     weakest = min(measured, key=lambda part: (part.small, MEASURES[key].gain(part.metrics[key].value or 0)))
     caption = _(
-        "{measure} is weakest for {model} in {group}, at {value}.",
+        "{measure} is weakest for {model} where {column} is {group}: {value}, on {rows} rows.",
         measure=measure_name(key),
         model=weakest.model,
+        column=weakest.column,
+        rows=count(weakest.rows),
         group=group_name(weakest.value),
         value=formatted(weakest.metrics[key].value, key),
     )

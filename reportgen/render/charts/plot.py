@@ -124,6 +124,7 @@ def fitted_axis(
     """Make an axis that holds these values with a little room, and spans at least `least`."""
     low, high = min(numbers := known(values) or [0.0]), max(numbers)
     room = max((high - low) * 0.08, (least - (high - low)) / 2) or abs(high) * 0.1 or 0.5
+    room = max(room, abs(high) * 1e-6)
     return Axis(label, max(low - room, 0) if low >= 0 else low - room, high + room, percent)
 
 

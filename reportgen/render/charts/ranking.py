@@ -82,7 +82,9 @@ def lift_plot(traces: Sequence[Trace]) -> Plot:
 
 def precision_plot(traces: Sequence[Trace], rate: float | None = None) -> Plot:
     marks = [Line([0, 1], [rate, rate], GUIDE), *_lines(traces, "recall", "precision")]
-    return Plot(HALF, share_axis(_("Recall")), share_axis(_("Precision")), marks)
+    return Plot(
+        HALF, share_axis(_("Recall")), share_axis(_("Precision"), min(1.0, _top(traces, "precision"))), marks
+    )
 
 
 def ranked(report: Report) -> list[Model]:
@@ -107,11 +109,15 @@ def roc(report: Report) -> Chart | None:
     if len(report.models) == 1:
         return _roc_by_cutoff(models[0])
     top = leader(models, lambda model: model.value("auc"))
-    caption = _("{model} has the most area under its curve; the diagonal is guessing.", model=top.name)
+    caption = _(
+        "The area under the curve of {model} is {auc}, and no other is larger; the diagonal is guessing.",
+        model=top.name,
+        auc=formatted(top.value("auc"), "auc"),
+    )
     order = next((each for each in report.comparisons if each.model == top.name), None)
     sentences = {
         "above": _("It lies wholly above the champion's."),
-        "crosses": _("It crosses the champion's."),
+        "crosses": _("In places it falls below the champion's."),
     }
     crossing = sentences.get(order.roc or "", "") if order else ""
     return Chart(
@@ -182,6 +188,10 @@ def by_depth(report: Report) -> list[Chart]:
         value=formatted(precise.value("average_precision"), "average_precision"),
         rate=in_form(precise.value("prevalence"), "decimal", [0]),
     )
+    if len({model.sample for model in models}) > 1:
+        lift = prose(
+            [lift, _("These four curves depend on the event rate, which differs between the models' rows.")]
+        )
     return [
         Chart(_("Cumulative gain"), gain, gain_plot(traces), keys),
         Chart(_("Cumulative lift"), lift, lift_plot(traces), keys),

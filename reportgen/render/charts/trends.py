@@ -74,8 +74,16 @@ def _caption(
     (start, first), (end, last) = (
         (labels[at], formatted(points[at].value, key)) for at in (min(points), max(points))
     )
+    measure = measure_name(key)
     if len(report.models) > 1 and key != "prevalence":
-        last = _("{value} for {model}", value=last, model=model)
+        measure = _("{measure} for {model}", measure=measure, model=model)
     if len(points) == 1:
-        return _("{value} in {period}.", value=last, period=end)
-    return _("{last} in {end}, from {first} in {start}.", first=first, start=start, last=last, end=end)
+        return _("{measure} is {value} ({period}).", measure=measure, value=last, period=end)
+    return _(
+        "{measure} went from {first} ({start}) to {last} ({end}).",
+        measure=measure,
+        first=first,
+        start=start,
+        last=last,
+        end=end,
+    )

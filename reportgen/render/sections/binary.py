@@ -103,6 +103,8 @@ def _matrix(report: Report, model: Model) -> Matrix:
     )
     if missed := model.value("fnr"):
         caption = prose([_("It misses {share} of events.", share=percent(missed)), caption])
+    if report.weighted:
+        caption = prose([_("The cells are sums of weights."), caption])
     header = [_("Flagged"), _("Not flagged")]
     return Matrix(
         model.name,

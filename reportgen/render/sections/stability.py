@@ -89,7 +89,9 @@ def time(report: Report) -> Iterator[Block]:
         reference = (
             _("Each period is held against the baseline.")
             if compared
-            else _("Each period is held against the first.")
+            else _(
+                "PSI is held against the first period, and findings of decay against the first third of them."
+            )
         )
         yield Text(
             prose(

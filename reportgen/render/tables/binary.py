@@ -61,10 +61,10 @@ def bands(report: Report, model: Model) -> Table:
         Column("gain", _("Gain"), "percent"),
         Column("lift", _("Lift"), "times"),
         Column("response", _("Response"), "percent"),
-        measure_column("ks"),
+        Column("band_ks", _("KS"), "decimal"),
     ]
     records = [
-        {"band": number, "scores": _score_range(band), **asdict(band)}
+        {"band": number, "scores": _score_range(band), "band_ks": band.ks, **asdict(band)}
         for number, band in enumerate(model.bands, 1)
     ]
     return Table(_("Score bands"), columns, records, model=model.name)

@@ -37,7 +37,7 @@ def slices(report: Report, parts: Sequence[Slice]) -> Table:
     records = [
         {
             "value": group_name(part.value),
-            "value_note": _("immature") if part.immature else _("small") if part.small else "",
+            "value_note": _slice_note(part),
             "model": part.model,
             "rows": part.rows + (part.unlabelled if part.immature else 0),
             **part.metrics,
@@ -60,6 +60,11 @@ def slices(report: Report, parts: Sequence[Slice]) -> Table:
         remarks.append(_("A PSI marked ? rests on too few rows to judge."))
     title = _("By period") if dated else _("By {column}", column=column)
     return Table(title, columns, records, prose(remarks), gates=report.gates)
+
+
+def _slice_note(part: Slice) -> str:
+    caution = _("immature") if part.immature else _("small") if part.small else ""
+    return f"{caution} ≈".lstrip() if part.pooling else caution
 
 
 def slices_by_column(report: Report, kind: str) -> dict[str, list[Slice]]:
@@ -90,7 +95,11 @@ def baseline(report: Report) -> Table:
     ]
     records = [
         model_record(model)
-        | {"baseline_rows": before.rows or None, "before": before.metrics[key], "p": before.change_p}
+        | {
+            "baseline_rows": before.rows or None,
+            "before": before.metrics[key],
+            "p": None if model.value(key) is None else before.change_p,
+        }
         | ({"noise": before.shift.noise, "movement": before.shift.verdict} if before.shift else {})
         for model in models
         if (before := model.baseline)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.i18n import N_, _
 from reportgen.measures import MEASURES
-from reportgen.render.numbers import difference, p_value
+from reportgen.render.numbers import difference, p_value, percent
 from reportgen.render.table import Column, Record, Table, measure_column, model_column
 from reportgen.render.words.findings import evidence, finding_title
 from reportgen.render.words.gates import gate_limit, gate_remark, gate_value
@@ -35,7 +35,8 @@ _ROC = {
 
 def model_record(model: Model) -> dict[str, object]:
     grades = {"auc_grade": model.grades.auc, "ks_grade": model.grades.ks}
-    return {"model": model.name, "model_note": "≈" if model.pooling else "", **grades, **model.metrics}
+    pooled = model.pooling or (model.baseline and model.baseline.pooling)
+    return {"model": model.name, "model_note": "≈" if pooled else "", **grades, **model.metrics}
 
 
 def comparison(report: Report) -> Table:
@@ -53,7 +54,10 @@ def comparison(report: Report) -> Table:
 
 def _headline_columns(report: Report) -> list[Column]:
     lead = measure_column(report.headline, interval=True)
-    auc_grade, ks_grade = (Column(f"{key}_grade", _("Grade"), "term") for key in ("auc", "ks"))
+    auc_grade, ks_grade = (
+        Column(f"{key}_grade", _("{measure} grade", measure=measure_name(key)), "term")
+        for key in ("auc", "ks")
+    )
     scored = any(model.value("auc") is not None for model in report.models)
     if not any(model.rows for model in report.models):
         return [measure_column("psi")]
@@ -112,7 +116,7 @@ def _comparison_notes(report: Report) -> Iterator[str]:
         )
     if report.task == "binary":
         yield _threshold_note(report.models)
-    yield _("Ranges in small type are 95% intervals.")
+    yield _("A range beside a figure is its 95% interval.")
     if spanning := [model.name for model in report.models if model.grades.auc_low != model.grades.auc_high]:
         yield _("For {models} the AUC interval spans more than one grade.", models=listed(spanning, 3))
     if widened := [model.name for model in report.models if model.widened]:
@@ -134,6 +138,8 @@ def decision_rule(model: Model) -> str:
     if used is None or model.scores is None:
         return _("predicted classes") if model.classes_given else _("no threshold")
     rule = _("score {sign} {cutoff}", sign="≤" if model.scores.reversed else "≥", cutoff=used.printed)
+    if used.rule.startswith("top:") and model.rows:
+        rule = _("{rule}, which flags {share}", rule=rule, share=percent(model.value("detection_prevalence")))
     if used.origin == "these_rows":
         return _("{rule}, chosen on these rows", rule=rule)
     return _("{rule}, chosen on the baseline", rule=rule) if used.origin == "baseline" else rule

@@ -113,7 +113,7 @@ def _sampling(report: Report) -> Iterator[str]:
             )
         else:
             yield _("Intervals of AUC allow for repeats of {column}; the others do not.", column=cluster)
-    if any(model.pooling for model in report.models):
+    if any(map(report.is_pooled, report.models)):
         yield _(
             "Scores were pooled into fine bins, so figures marked ≈ are not exact; Methods gives the bounds."
         )
@@ -148,6 +148,8 @@ def _segment_answers(report: Report) -> list[Answer]:
     weak = list(dict.fromkeys(str(each.model) for each in report.findings if each.code == "weak_segment"))
     if weak:
         return [Answer("warning", listed(weak, 3) if len(report.models) > 1 else "")]
+    if all(part.small for part in report.segments(report.champion)):
+        return [Answer("inconclusive", _("every segment is too small to judge"))]
     return [Answer("note", _("no segment is clearly weaker"))]
 
 
@@ -169,7 +171,7 @@ def _answers(report: Report, question: str) -> list[Answer]:
 
 def _why_not(report: Report, model: Model, question: str) -> str:
     if question == "stability":
-        if model.baseline or report.periods(model.name):
+        if model.baseline or report.history or report.periods(model.name):
             return _("there is nothing to compare")
         given = "baseline" in report.provenance.settings or "baseline-where" in report.provenance.settings
         return _("not in the baseline") if given else _("no baseline or dates were given")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from reportgen.i18n import N_, _
-from reportgen.render.numbers import count, formatted, in_form, percent
+from reportgen.render.numbers import count, difference, formatted, in_form, percent
 from reportgen.render.words.terms import class_name, group_name, listed, measure_name, prose
 from reportgen.report import Finding, Report
 
@@ -19,7 +19,7 @@ _AUC = N_("AUC {auc}")
 _AUC_RANGE = N_("AUC {auc}, 95% interval {low} to {high}")
 _RATIO = N_("observed / expected {value}")
 _SLOPE = N_("calibration slope {value}")
-_AGAINST = N_("{measure} {value} in {group}, against {reference}")
+_AGAINST = N_("{measure} {value} in {group}, against {reference} at the outset")
 _RECALIBRATE = N_("Recalibrate before using the scores as probabilities.")
 _PSI_ADVICE = N_("The population or the inputs may have changed.")
 _SAME_NAMES = N_("Models are matched by name.")
@@ -69,7 +69,7 @@ _WORDING = {
         N_("A class is never predicted."), N_("“{subject}”, true for {rows} of the rows")
     ),
     "no_better_than_mean": _Wording(N_("No better than predicting the mean."), N_("R² {r2}")),
-    "biased": _Wording(N_("Predictions lean one way."), N_("bias {bias}")),
+    "biased": _Wording(N_("Predictions lean one way."), N_("predictions minus the truth average {bias}")),
     "risk_understated": _Wording(N_("More events occur than predicted."), _RATIO, _RECALIBRATE),
     "risk_overstated": _Wording(N_("Fewer events occur than predicted."), _RATIO, _RECALIBRATE),
     "overconfident": _Wording(N_("Probabilities are too extreme."), _SLOPE, _RECALIBRATE),
@@ -91,6 +91,9 @@ _WORDING = {
     "worse_than_baseline": _Wording(
         N_("Does worse than on the baseline."), N_("{measure} {value}, against {reference}")
     ),
+    "worse_than_last_run": _Wording(
+        N_("Does worse than in the last run."), N_("{measure} {value}, against {reference}")
+    ),
     "decay": _Wording(N_("Has decayed over time."), _AGAINST, N_("Consider retraining.")),
     "weak_period": _Wording(N_("Did worse in an earlier period."), _AGAINST),
     "immature_periods": _Wording(
@@ -110,7 +113,7 @@ _PRINTERS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(_SHARES, lambda value: in_form(value, "percent")),
     **dict.fromkeys(("largest", "share"), percent),
     **dict.fromkeys(("rows", "distinct"), count),
-    "bias": lambda value: formatted(value, "bias"),
+    "bias": lambda value: difference(value, "bias"),
     "label": class_name,
     "group": group_name,
     "measure": measure_name,
@@ -172,7 +175,10 @@ def _cases(report: Report, found: list[Finding]) -> list[str]:
         if who and shown:
             cases.append(_("{models}: {evidence}.", models=who, evidence=shown))
         elif who or shown:
-            cases.append(_("{text}.", text=who or shown[0].upper() + shown[1:]))
+            is_ours = (
+                not who and _WORDING[found[0].code].evidence[:1].isalpha() and found[0].state != "resolved"
+            )
+            cases.append(_("{text}.", text=shown[0].upper() + shown[1:] if is_ours else who or shown))
     if len(cases) > _MOST_CASES + 1:
         return [*cases[:_MOST_CASES], _("And {count} more.", count=len(cases) - _MOST_CASES)]
     return cases
@@ -187,8 +193,10 @@ def _advice(found: list[Finding]) -> str:
     if suggested:
         model, cutoff = suggested[0]
         return _(
-            "Try another threshold: {model} separates the classes best at {cutoff}.",
+            "Try another threshold, such as {cutoff} for {model}.",
             model=model,
             cutoff=cutoff,
         )
+    if found[0].code == "no_better_than_majority" and found[0].severity == "note":
+        return _("That is usual when one class is much larger; judge by recall and precision.")
     return _(advice) if (advice := _WORDING[found[0].code].advice) else ""

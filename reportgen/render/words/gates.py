@@ -4,7 +4,7 @@ from reportgen.audit.rules import AGE, COUNTS, GRADED, holds
 from reportgen.i18n import N_, _, ngettext
 from reportgen.measures import MEASURES
 from reportgen.render.numbers import MINUS, UNDEFINED
-from reportgen.render.words.terms import prose, reason, term
+from reportgen.render.words.terms import group_name, listed, prose, reason, term
 from reportgen.report import Gate
 
 _SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
@@ -47,11 +47,11 @@ def gate_remark(gate: Gate) -> str:
         return _("Could not be evaluated: {reason}.", reason=why)
     sentences = []
     if gate.scope == "segment":
-        sentences.append(_("The worst segment is {segment}.", segment=gate.where))
-    elif gate.scope == "period" and gate.measure == "psi":
-        sentences.append(_("In the latest period, {period}.", period=gate.where))
+        sentences.append(_("The worst segment is {segment}.", segment=_segment(gate.where or "")))
     elif gate.scope == "period":
-        sentences.append(_("In the latest mature period, {period}.", period=gate.where))
+        sentences.append(_("In the period {period}.", period=gate.where))
+    elif gate.periods:
+        sentences.append(_("Over all rows; {periods} was checked too.", periods=listed(gate.periods)))
     if gate.close:
         sentences.append(_("It passes, but a 95% interval crosses the limit."))
     if gate.skipped:
@@ -64,6 +64,10 @@ def gate_remark(gate: Gate) -> str:
             )
         )
     return prose(sentences)
+
+
+def _segment(where: str) -> str:
+    return where + group_name("") if where.endswith("=") else where
 
 
 def _shortest(measure: str, value: float, limit: float | str) -> str:

@@ -1,6 +1,7 @@
 """The conventions behind the figures, and where the report came from."""
 
 from collections.abc import Iterator
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 from msgspec.structs import asdict
@@ -10,7 +11,7 @@ from reportgen.measures import SMALL
 from reportgen.render.numbers import count
 from reportgen.render.words.choices import describe_choice
 from reportgen.render.words.terms import prose
-from reportgen.report import Report
+from reportgen.report import Model, Pooling, Report
 
 _ROLES = {"predictions": N_("Predictions"), "truth": N_("Labels"), "baseline": N_("Baseline")}
 
@@ -92,19 +93,41 @@ def conventions(report: Report) -> Iterator[tuple[str, str]]:
             ),
         )
     for model in report.models:
-        if model.pooling:
-            yield (
-                _("Pooled scores"),
-                _(
-                    "The scores of {model} were pooled into {bins} bins. "
-                    "Its AUC is off by at most {auc} and its KS by at most {ks}; "
-                    "counts at the threshold are exact.",
-                    model=model.name,
-                    bins=count(model.pooling.bins),
-                    auc=f"{model.pooling.auc_error:.1e}",
-                    ks=f"{model.pooling.ks_error:.1e}",
-                ),
-            )
+        if pooled := prose(_pooling(report, model)):
+            yield _("Pooled scores"), pooled
+
+
+def _pooling(report: Report, model: Model) -> Iterator[str]:
+    if model.pooling:
+        yield _(
+            "The scores of {model} were pooled into {bins} bins. "
+            "Its AUC is off by at most {auc} and its KS by at most {ks}; "
+            "counts at the threshold are exact.",
+            model=model.name,
+            bins=count(model.pooling.bins),
+            **_bounds([model.pooling]),
+        )
+    if slices := [part.pooling for part in report.slices if part.model == model.name and part.pooling]:
+        yield _(
+            "In segments and periods, pooling changes the AUC of {model} by at most {auc} and its KS by at "
+            "most {ks}.",
+            model=model.name,
+            **_bounds(slices),
+        )
+    if model.baseline and model.baseline.pooling:
+        yield _(
+            "In the baseline, pooling changes the AUC of {model} by at most {auc} and its KS by at most "
+            "{ks}.",
+            model=model.name,
+            **_bounds([model.baseline.pooling]),
+        )
+
+
+def _bounds(pooled: list[Pooling]) -> dict[str, str]:
+    """Give the widest bounds, rounded up so that they still hold."""
+    errors = {"auc": max(each.auc_error for each in pooled), "ks": max(each.ks_error for each in pooled)}
+    upwards = Context(2, ROUND_CEILING)
+    return {key: f"{float(upwards.create_decimal(repr(error))):.1e}" for key, error in errors.items()}
 
 
 def _binary(limits: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 def verdict(report: Report) -> Verdict:
     champion = report.model(report.champion)
     if not any(model.rows for model in report.models):
-        return _without_outcomes(champion)
+        return _without_outcomes(report, champion)
     if len(_flagged(report, "one_class")) == len(report.models):
         return Verdict(_("No verdict is possible: {reason}.", reason=reason("one_class")), [])
     if all(model.value(report.headline) is None for model in report.models):
@@ -66,12 +66,20 @@ def _flagged(report: Report, *codes: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name is not None]
 
 
-def _without_outcomes(champion: Model) -> Verdict:
+def _without_outcomes(report: Report, champion: Model) -> Verdict:
     only = _("No row has a final outcome yet, so only stability was assessed.")
-    if not (champion.baseline and champion.baseline.shift):
+    shifted = _flagged(report, "scores_shifted", "latest_period_shifted")
+    shift = champion.baseline and champion.baseline.shift
+    if shifted:
+        headline = _(_BY_MOVEMENT["shifted"], model=listed(shifted, 3))
+    elif shift:
+        drifting = any(
+            each.code == "latest_period_shifted" and each.model == champion.name for each in report.findings
+        )
+        headline = _(_BY_MOVEMENT["moderate" if drifting else shift.verdict], model=champion.name)
+    else:
         return Verdict(only, [])
-    index = _("PSI against the baseline is {value}.", value=formatted(champion.value("psi"), "psi"))
-    return Verdict(_(_BY_MOVEMENT[champion.baseline.shift.verdict], model=champion.name), [index, only])
+    return Verdict(headline, [only])
 
 
 def _alone(report: Report, model: Model) -> str:
@@ -125,11 +133,22 @@ def _figures(report: Report, model: Model) -> Iterator[str]:
 
 
 def _named(report: Report, *outcomes: str) -> list[str]:
-    return [each.model for each in report.comparisons if each.outcome in outcomes]
+    """List the challengers with these outcomes on the headline measure."""
+    return [
+        each.model
+        for each in report.comparisons
+        if each.outcome in outcomes and each.measure == report.headline
+    ]
 
 
 def _contest(report: Report) -> str:
     champion, ranks = report.champion, report.headline == "auc"
+    if ranks and len(_flagged(report, "ranks_backwards")) == len(report.models):
+        return _("Every model ranks backwards: check which class is the event.")
+    if len(_flagged(report, "no_better_than_mean")) == len(report.models):
+        return _("No model does better than always predicting the mean.")
+    if not ranks and len(_flagged(report, "no_better_than_majority")) == len(report.models):
+        return _("No model is more accurate than always naming the commonest class.")
     if ranks and len(_flagged(report, "no_better_than_chance", "ranks_backwards")) == len(report.models):
         return _("These rows do not show that any model ranks better than chance.")
     if report.best == champion:
@@ -154,7 +173,13 @@ def _contest(report: Report) -> str:
             models=listed(better, 3),
             champion=champion,
         )
-    if level := _named(report, "unclear", "negligible") or [
+    if (slight := _named(report, "negligible")) and not _named(report, "unclear"):
+        return _(
+            "Between {models} and the champion, {champion}, there is no difference that matters.",
+            models=listed(slight, 3),
+            champion=champion,
+        )
+    if level := _named(report, "unclear") or [
         each.model for each in report.comparisons if each.difference == 0
     ]:
         return ngettext(
@@ -176,7 +201,7 @@ def _margins(report: Report) -> Iterator[str]:
         yield _margin(report, strongest := max(tested, key=strength))
         if strongest.outcome == "unclear" and (strongest.low or 0) * (strongest.high or 0) > 0:
             yield _("The test, which allows for the number of challengers, cannot rule out chance.")
-    if slight := _named(report, "negligible"):
+    if (slight := _named(report, "negligible")) and (report.best or _named(report, "better", "unclear")):
         yield _("For {models} the difference is real but too small to matter.", models=listed(slight, 3))
     if report.best != report.champion and (worse := _named(report, "worse")):
         yield ngettext(
@@ -184,6 +209,10 @@ def _margins(report: Report) -> Iterator[str]:
             "{models} are clearly worse than the champion.",
             len(worse),
             models=listed(worse, 3),
+        )
+    if others := [each.model for each in report.comparisons if each.measure != report.headline]:
+        yield _(
+            "The table compares {models} with the champion by accuracy instead.", models=listed(others, 3)
         )
     if untestable := _named(report, "untestable"):
         yield _("For {models} the difference cannot be tested.", models=listed(untestable, 3))
@@ -227,11 +256,13 @@ def _cautions(report: Report) -> Iterator[str]:
             yield _("{model} is suspiciously good: check for leakage.", model=name)
         if name in _flagged(report, "decay"):
             yield _("{model} does worse than it used to.", model=name)
+        elif name in _flagged(report, "worse_than_last_run"):
+            yield _("{model} does worse than in the last run.", model=name)
         elif name in _flagged(report, "worse_than_baseline"):
             yield _("{model} does worse than on the baseline.", model=name)
         elif name in _flagged(report, "scores_shifted", "latest_period_shifted"):
             yield _("The predictions of {model} have shifted.", model=name)
-        if model.status.get("calibration") == "inadequate":
+        if model.status.get("calibration") == "inadequate" and model.grades.auc != "inverted":
             yield _("The probabilities of {model} cannot be taken at face value.", model=name)
     if any(model.grades.provisional for model in report.models):
         yield _("With so few rows in a class, the grades are provisional.")
