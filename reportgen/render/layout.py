@@ -60,7 +60,7 @@ def _without_repeat(row: list[Cell], above: list[Cell] | None) -> list[Cell]:
 
 def _fitted(header: list[Cell], rows: list[list[Cell]], room: float) -> Grid:
     """Give each column its least width, then share what is left by how much more each could use."""
-    least, full = [], []
+    least, full, roomy = [], [], []
     for title, *cells in zip(header, *rows, strict=True):
         size = 0.92 if title.kind == "model" else _SMALL
         needs = [_needs(cell) for cell in set(cells)]
@@ -70,7 +70,8 @@ def _fitted(header: list[Cell], rows: list[list[Cell]], room: float) -> Grid:
         least.append(max([min(title_least, _LONGEST_WORD), *(need[0] for need in needs)]) + _PADDING)
         # A heading may take two lines before a cell does.
         full.append(max([least[-1] - _PADDING, title_full * 0.55, *(need[1] for need in needs)]) + _PADDING)
-    widths = _shared(least, full, room)
+        roomy.append(max(full[-1], title_full + _PADDING))
+    widths = roomy if sum(roomy) <= room else _shared(least, full, room)
     shares = [round(100 * width / sum(widths), 2) for width in widths]
     return Grid(header, rows, shares, min(1.0, round(room / sum(least), 2)))
 
@@ -96,6 +97,8 @@ def _needs(cell: Cell) -> tuple[float, float]:
         least = min(_longest_word(cell.text), _LONGEST_WORD)
     else:
         least = text = text + _ORNAMENTS.get(cell.kind, _BADGE)
+    if cell.kind == "label":
+        least = max(least, min(small, _LONGEST_WORD))
     return max(least, _longest_word(cell.small) * _SMALL), text + (small + 0.4 if small else 0)
 
 

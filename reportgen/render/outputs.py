@@ -24,10 +24,11 @@ def check_outputs(formats: Collection[Format], templates: str | None, press: Pre
     """Start loading what these outputs need. The function given back fails if they cannot be made."""
     if templates is not None and not Path(templates).is_dir():
         raise UsageError(f"--templates must be a folder, but {templates} is not one.")
-    loaded = press.start(pdf.check_pango) if "pdf" in formats else lambda: None
-    if _PAGES & set(formats):
+    if "pdf" in formats:
+        return press.start(pdf.check_pango)
+    if "html" in formats:
         press.start(partial(_draw, []))
-    return loaded
+    return lambda: None
 
 
 def render(
@@ -43,24 +44,22 @@ def render(
 def _pages(
     report: Report, formats: Collection[Format], templates: str | None, press: Press
 ) -> dict[Format, Callable[[], bytes]]:
-    """Fill the templates while the press draws the charts, and again while it lays out the PDF."""
+    """Draw the charts here while the press lays out the PDF; with no PDF, it has matplotlib ready."""
     from reportgen.render.html import Page
 
     page = Page(report, templates)
-    drawn = press.start(partial(_draw, page.plots))
-    paper = (
-        page.fill([pdf.chart_address(at) for at in range(len(page.plots))], paged=True)
-        if "pdf" in formats
-        else ""
-    )
-    charts = drawn()
     pages: dict[Format, Callable[[], bytes]] = {}
-    if paper:
-        pages["pdf"] = press.start(partial(pdf.paginate, paper, charts, archival=report.style.pdfa))
+    draw = partial(_draw, page.plots)
+    if "pdf" in formats:
+        paper = page.fill([pdf.chart_address(at) for at in range(len(page.plots))], paged=True)
+        pages["pdf"], charts = press.start_ahead(
+            partial(pdf.paginate, paper, archival=report.style.pdfa), draw
+        )
+    else:
+        charts = press.start(draw)()
     if "html" in formats:
-        pages["html"] = page.fill(
-            [data_uri(svg.encode(), "image/svg+xml") for svg in charts], paged=False
-        ).encode
+        pictures = [data_uri(svg.encode(), "image/svg+xml") for svg in charts]
+        pages["html"] = page.fill(pictures, paged=False).encode
     return pages
 
 

@@ -3,7 +3,8 @@
 import contextlib
 import io
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from logging.handlers import BufferingHandler
 from types import ModuleType
 
@@ -41,15 +42,16 @@ def chart_address(position: int) -> str:
     return f"chart:{position}"
 
 
-def paginate(html: str, charts: Sequence[str] = (), *, archival: bool = False) -> bytes:
+def paginate(html: str, charts: Callable[[], Sequence[str]], *, archival: bool = False) -> bytes:
+    """Charts stand on the page as backgrounds, which are not asked for until the layout is done."""
     weasyprint = _weasyprint()
-    by_address = {chart_address(position): svg for position, svg in enumerate(charts)}
+    by_address = cache(lambda: {chart_address(position): svg for position, svg in enumerate(charts())})
 
     class EmbeddedOnly(weasyprint.urls.URLFetcher):  # type: ignore[name-defined,misc]
         def fetch(self, url: str, headers: object = None) -> object:
-            if url in by_address:
+            if url.startswith("chart:"):
                 return weasyprint.urls.URLFetcherResponse(
-                    url, by_address[url], {"Content-Type": "image/svg+xml"}
+                    url, by_address()[url], {"Content-Type": "image/svg+xml"}
                 )
             return super().fetch(url, headers)
 

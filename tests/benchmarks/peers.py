@@ -44,7 +44,8 @@ def main():
             theirs, ours = medians(commands, options.repeats, folder)
             print(
                 f"| {rows:,} | {kind} | {formats} | {peer} | {theirs.seconds:.1f} s | {ours.seconds:.1f} s "
-                f"| {theirs.seconds / ours.seconds:.1f} | {theirs.megabytes:,.0f} MB | {ours.megabytes:,.0f} MB |"
+                f"| {theirs.seconds / ours.seconds:.1f} "
+                f"| {theirs.megabytes:,.0f} MB | {ours.megabytes:,.0f} MB |"
             )
         print(f"\nreportgen --help: {medians([[REPORTGEN, '--help']], 9, folder)[0].seconds:.2f} s")
 

@@ -1,10 +1,13 @@
 """Reports of every shape. Run this file with a folder, and a language, to write them out and look."""
 
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -75,6 +78,17 @@ def decay(**settings):
     )
 
 
+def with_history():
+    with tempfile.TemporaryDirectory() as folder:
+        for month in range(1, 6):
+            frame = binary(["a", "b"], rows=3000, seed=month)
+            frame["a"] = frame.a.mask(frame.index % 10 < month, frame.a[::-1].to_numpy())
+            frame["b"] **= 1 if month == 5 else 2
+            with mock.patch.dict(os.environ, SOURCE_DATE_EPOCH=str(1_767_225_600 + month * 31 * 86_400)):
+                latest = reportgen.evaluate(frame, score=["a", "b"], history=folder, require="auc>=0.7")
+    return latest
+
+
 def hostile():
     frame = binary(HOSTILE).assign(group=np.resize(HOSTILE, 1500))
     frame["label"] = frame.label.map(dict(enumerate(HOSTILE)))
@@ -123,6 +137,7 @@ SHAPES = {
         sign_off=["Model owner", "Validator"],
     ),
     "decay": decay,
+    "history": with_history,
     "hostile": hostile,
     "mixed": mixed,
     "grades": grades,

@@ -11,7 +11,7 @@ Size = tuple[float, float]
 """Width and height in points, as printed."""
 
 WIDE: Size = (504, 150)
-HALF: Size = (246, 160)
+HALF: Size = (246, 174)
 THIRD: Size = (161, 124)
 
 INK = "#1f2937"

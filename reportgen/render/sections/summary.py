@@ -12,7 +12,7 @@ from reportgen.render.words import methods as words
 from reportgen.render.words.findings import finding_lines
 from reportgen.report import Report
 
-_TALLEST, _LOWEST = 300, 140
+_TALLEST, _LOWEST = 335, 140
 
 
 def lead_chart(report: Report) -> Chart | None:

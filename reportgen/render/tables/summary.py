@@ -150,7 +150,8 @@ def side_by_side(
 ) -> Table:
     def column(key: str) -> Column:
         beta = report.provenance.settings.get("beta")
-        bounded = any(model.metrics[key].low is not None for model in models)
+        # The RMSE's interval says the same as the MSE's, in half the digits.
+        bounded = key != "mse" and any(model.metrics[key].low is not None for model in models)
         titles = {"f_beta": f"F (β = {beta or 1:g})", "auc": _("Macro AUC")}
         return measure_column(key, interval=bounded, title=titles.get(key))
 
