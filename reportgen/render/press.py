@@ -18,6 +18,9 @@ from reportgen.i18n import language, speaking
 Result = TypeVar("Result")
 Part = TypeVar("Part")
 
+# Layout makes many objects that all stay alive; searching them for cycles would take a fifth of its time.
+_RARE_COLLECTIONS = 3_000_000
+
 
 class Press:
     """With no second process, a job runs when its result is asked for."""
@@ -70,6 +73,7 @@ def _follow_parent(parts: "Queue[Any]") -> None:
     """Take parts from the parent, leave Ctrl-C to it, and end when it does, even if it is killed."""
     global _inbox
     _inbox = parts
+    gc.set_threshold(_RARE_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent is not None
@@ -86,9 +90,8 @@ def _received() -> Any:
 
 
 def _work(spoken: str, job: Callable[[], Result]) -> Result:
-    # Layout makes many objects that all stay alive; searching them for cycles takes a fifth of its time.
     usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(_RARE_COLLECTIONS)
     try:
         with speaking(spoken):
             return job()
