@@ -180,7 +180,9 @@ def _converted(value: object, kind: Any, name: str) -> Any:
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_shown, value)) or "an empty list"
+        return ", ".join(dict.fromkeys(map(_shown, value))) or "an empty list"
+    if isinstance(value, Mapping | tuple) or getattr(value, "ndim", 0) > 0:  # may hold private rows
+        return f"a {type(value).__name__}"
     return f'"{value}"' if isinstance(value, str) else str(value)[:80]
 
 

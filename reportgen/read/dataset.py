@@ -1,9 +1,11 @@
 """The steps of reading, in order: open, line up, select, settle the outcome, find the models, build."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -40,6 +42,21 @@ class Reading:
     files: Files
     baseline_files: Files | None
     models: Models
+
+
+class _Inputs(Sequence[Input]):
+    """Hashed on a thread, beside the counting, since only the finished report needs them."""
+
+    def __init__(self, pending: Sequence[Callable[[], Input]], ready: list[Input]) -> None:
+        hasher = ThreadPoolExecutor(1)
+        self._inputs = hasher.submit(lambda: [describe() for describe in pending] + ready)
+        hasher.shutdown(wait=False)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._inputs.result()[at]
+
+    def __len__(self) -> int:
+        return len(self._inputs.result())
 
 
 def read(settings: Settings, frame: object | None) -> Reading:
@@ -88,7 +105,7 @@ def read(settings: Settings, frame: object | None) -> Reading:
         built,
         built_baseline,
         report,
-        [*(table.described() for table in tables), *([report_input] if report_input else [])],
+        _Inputs([table.describer() for table in tables], [report_input] if report_input else []),
         each_once(made + choices),
     )
     return Reading(dataset, outcome, files, earlier, models)

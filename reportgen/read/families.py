@@ -11,6 +11,8 @@ from reportgen.read.preview import Preview
 from reportgen.read.values import as_number, fold, key, word_edges
 
 CLASS = "{class}"
+# The words for yes and no that are common in column names.
+_SYNONYMS = ("0", "1", "true", "false", "yes", "no", "positive", "negative")
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,7 @@ class ClassNames:
     def find(self, text: str) -> str | None:
         if text != text.strip():
             return None
-        # Of the other words for yes and no, only these are common in column names.
-        if key(text) in ("0", "1", "true", "false") or self._outcome.task == "multiclass":
+        if key(text) in _SYNONYMS or self._outcome.task == "multiclass":
             return self._outcome.class_of(text) or self._loose.get(_loose(text))
         return self._loose.get(_loose(text))
 

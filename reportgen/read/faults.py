@@ -17,8 +17,8 @@ def not_a_number(place: str, column: str, text: str) -> InputError:
             return _bad(
                 place,
                 column,
-                f"{quoted(text)}, whose decimal mark is in doubt",
-                "Write the column with one decimal mark and no thousands separators.",
+                f"{quoted(text)}, whose decimal mark or scale is in doubt",
+                "Write the column with one decimal mark, no thousands separators, and % on all or none.",
             )
     elif fold(text).lstrip("+-") not in ("inf", "infinity"):
         return _bad(

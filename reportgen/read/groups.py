@@ -16,6 +16,7 @@ from reportgen.settings import Period, Settings
 
 MAX_GROUPS = 1000
 IMMATURE_SHARE = 0.1
+_ID_VALUES = 20
 
 Tallies = NDArray[np.int64]
 
@@ -40,6 +41,11 @@ def find_segments(column: str, counts: Counts) -> tuple[tuple[Group, ...], list[
         raise InputError(
             f"{quoted(column)} has over {MAX_GROUPS:,} values, which is the limit for --segment.\n"
             "Group them into fewer first."
+        )
+    if len(merged) >= _ID_VALUES and list(merged.values()).count(1) >= 0.9 * len(merged):
+        raise InputError(
+            f"{quoted(column)} is like an id: nearly all of its {len(merged):,} values are on one row each, "
+            "so its segments would publish single rows.\nGive --segment a column that groups rows."
         )
     choices = [Choice("merged_spellings", {"column": column})] if len(merged) < len(counts) else []
     return tuple(Group("segment", column, value) for value in merged), choices

@@ -7,16 +7,30 @@ from itertools import combinations
 
 from reportgen.errors import InputError
 from reportgen.read.families import CLASS, Family, find_families
-from reportgen.read.model_columns import ModelColumns, confidence_in, from_column, from_family, holds_levels
-from reportgen.read.names import is_bookkeeping, is_prediction_name, is_score_name, stem
+from reportgen.read.model_columns import (
+    ModelColumns,
+    confidence_in,
+    from_column,
+    from_family,
+    holds_levels,
+    may_be_confidence,
+)
+from reportgen.read.names import (
+    is_bookkeeping,
+    is_bound,
+    is_label_name,
+    is_prediction_name,
+    is_score_name,
+    stem,
+)
 from reportgen.read.outcome import Outcome
 from reportgen.read.preview import Preview
-from reportgen.read.values import as_number, is_whole, listed, quoted
+from reportgen.read.values import as_number, fold, is_fraction, listed, quoted, words
 from reportgen.settings import Settings
 
 
 def guess_models(
-    preview: Preview, free: Sequence[str], outcome: Outcome, settings: Settings
+    preview: Preview, label: str, free: Sequence[str], outcome: Outcome, settings: Settings
 ) -> tuple[list[ModelColumns], list[str]]:
     """Choose among the `free` columns; also name those that looked like scores and were passed over."""
     usable = [column for column in free if not is_bookkeeping(column)]
@@ -27,12 +41,14 @@ def guess_models(
     rest = [column for column in usable if column not in taken and column not in predicted]
 
     singles = [column for column in rest if _is_named_score(column, preview, outcome, settings)]
+    singles = [column for column in singles if not is_bound(column)] or singles
     doubtful = []
     if not singles and not whole and outcome.task != "multiclass":
         singles = [column for column in rest if preview.holds_fractions(column)]
         doubtful = [column for column in rest if preview.may_hide_fractions(column)]
     if outcome.task == "binary":
-        _refuse_doubtful(singles, families, preview, outcome)
+        _refuse_doubtful(singles, families, label, preview, outcome)
+        _refuse_confidence(singles, usable, label, preview, outcome)
     scored = [from_family(family, preview, outcome) for family in whole]
     scored += [from_column(column, preview, outcome, settings.levels) for column in singles]
     scored.sort(key=lambda model: preview.columns.index(model.cells[0].column))
@@ -85,7 +101,7 @@ def _holds_classes(column: str, preview: Preview, outcome: Outcome) -> bool:
         return False
     values = preview.values(column)
     unknown = [text for text in values if outcome.class_of(text) is None]
-    plausible = all(is_whole(text) or as_number(text) is None for text in unknown)
+    plausible = not any(map(is_fraction, unknown))
     if outcome.task == "multiclass" or outcome.against_rest:
         return len(unknown) < len(values) and plausible
     is_text = not preview.is_numeric(column)
@@ -106,7 +122,9 @@ def _is_named_score(column: str, preview: Preview, outcome: Outcome, settings: S
     return preview.is_numeric(column)
 
 
-def _refuse_doubtful(singles: list[str], families: list[Family], preview: Preview, outcome: Outcome) -> None:
+def _refuse_doubtful(
+    singles: list[str], families: list[Family], label: str, preview: Preview, outcome: Outcome
+) -> None:
     """Stop where a column may well score the wrong class."""
     event = quoted(outcome.positive or "")
     fractions = [column for column in singles if preview.holds_fractions(column)][:20]
@@ -119,12 +137,37 @@ def _refuse_doubtful(singles: list[str], families: list[Family], preview: Previe
             )
     for family in families:
         [(name, column), *others] = family.columns.items()
-        plain = not stem(family.pattern.replace(CLASS, " ")) or as_number(name) is None
+        spelled_out = as_number(name) is None and fold(name) in fold(column)
+        plain = spelled_out or set(stem(family.pattern.replace(CLASS, " "))) <= set(words(label))
         if column in singles and not others and plain and name != outcome.positive:
             argument = shlex.quote(column)
             raise InputError(
                 f"{quoted(column)} in {preview.name} seems to score {quoted(name)}, but the event is "
                 f"{event}.\nIf so, say --score {argument} --reverse {argument}; if not, --score {argument}"
+            )
+
+
+def _refuse_confidence(
+    singles: list[str], usable: list[str], label: str, preview: Preview, outcome: Outcome
+) -> None:
+    """Stop where a score may belong to whichever class was predicted, under other names than PyCaret's."""
+    # PyCaret 2 calls its predictions Label and Score, so the true outcome is then some other column.
+    is_mistaken = label == "Label" and singles == ["Score"]
+    decisions = [
+        column
+        for column in usable
+        if (is_mistaken or is_prediction_name(column) or is_label_name(column))
+        and column not in singles
+        and set(map(outcome.class_of, preview.values(column))) <= set(outcome.classes)
+    ]
+    for column in singles if decisions else ():
+        doubts = (may_be_confidence(column, each, preview, outcome) for each in decisions)
+        if all(doubts) and not confidence_in(column, preview, outcome):
+            predicted = label if is_mistaken else decisions[0]
+            raise InputError(
+                f"{quoted(column)} in {preview.name} is never under a half, like the confidence in the class "
+                f"that {quoted(predicted)} predicts.\nIf so, rename the two to prediction_score (0 to 1) and "
+                f"prediction_label; if it scores the event, say --score {shlex.quote(column)}"
             )
 
 
@@ -159,6 +202,15 @@ def _no_scores(preview: Preview, free: Sequence[str], outcome: Outcome) -> Input
         "regression": "--score COL",
     }[outcome.task]
     classes = f" of {listed(map(quoted, outcome.classes))}" if outcome.task == "multiclass" else ""
+    likely = [name for name in free if not is_bookkeeping(name) and preview.is_numeric(name)]
+    likely = [name for name in likely if not _all_whole(name, preview)] or likely
+    example = " ".join(f"--score {shlex.quote(name)}" for name in likely[:8])
+    if example and outcome.task != "multiclass":
+        how += f", for example: {example}"
+    elif example and None not in map(as_number, outcome.classes):
+        how += f". If the label is a quantity, say: --task regression {example}"
+    else:
+        how += "."
     return InputError(
-        f"which column of {preview.name} holds the predictions{classes}? {has}\nSay so with {how}."
+        f"which column of {preview.name} holds the predictions{classes}? {has}\nSay so with {how}"
     )

@@ -1,5 +1,6 @@
 """Line files up: by id, by position, or not at all."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 from reportgen.errors import InputError
 from reportgen.read.formats.source import base_name
 from reportgen.read.ids import id_codes
+from reportgen.read.names import is_score_name
 from reportgen.read.preview import Preview, no_column, no_label
 from reportgen.read.rows import Column, Rows
 from reportgen.read.table import Table
-from reportgen.read.values import is_missing, key, listed, quoted, rows_text
+from reportgen.read.values import fold, is_missing, key, listed, quoted, rows_text, words
 from reportgen.report import Choice
 from reportgen.sample import Codes
 from reportgen.settings import Settings
@@ -130,6 +132,8 @@ def _by_position(tables: Sequence[Table], label: Column) -> Rows:
         raise InputError(
             f"rows cannot be matched by position: {sizes}.\nName the key that joins them with --id."
         )
+    for table in tables[:-1]:
+        _refuse_other_order(table, tables[-1])
     return Rows(dict.fromkeys(tables), tables[0].size, label)
 
 
@@ -142,11 +146,43 @@ def _by_labels(alone: Sequence[Rows], numeric: bool) -> list[Rows]:
             if sample.size == rows.size and sample.label and rows.label:
                 first, second = _comparable(both, sample.label + rows.label, numeric)
                 if np.array_equal(first, second, equal_nan=True) and not np.isnan(first).all():
+                    _refuse_other_order(sample.label[0][0], rows.label[0][0])
                     samples[at] = both
                     break
         else:
             samples.append(rows)
     return samples
+
+
+def _refuse_other_order(first: Table, second: Table) -> None:
+    """Before rows are matched by position, look for a key that both files hold in different orders."""
+    theirs = _possible_keys(second.preview)
+    for folded, name in _possible_keys(first.preview).items():
+        other = theirs.get(folded)
+        if other is None or first.preview.texts(name)[:200] == second.preview.texts(other)[:200]:
+            continue
+        own, others = np.split(id_codes([[first.cells(name), second.cells(other)]]), 2)
+        order = np.arange(first.size)
+        if np.array_equal(own, order) and np.array_equal(np.sort(others), order) and (others != order).any():
+            key_name = quoted(name) if name else "the unnamed index"
+            way_out = f"--id {shlex.quote(name)}" if name else "--id, once that column has a name"
+            raise InputError(
+                f"{first.name} and {second.name} hold the same values of {key_name} in different orders, so "
+                f"their rows cannot be matched by position.\nJoin them with {way_out}; "
+                "if it is no key, remove it from one file."
+            )
+
+
+def _possible_keys(preview: Preview) -> dict[str, str]:
+    return {
+        fold(name): name
+        for name in preview.columns
+        if not is_score_name(name)
+        and "rank" not in words(name)
+        and preview.columns.count(name) == 1
+        and not (preview.finite(name) % 1).any()
+        and 2 < len(set(preview.texts(name)[:200])) == len(preview.texts(name)[:200])
+    }
 
 
 def _comparable(rows: Rows, label: Column, numeric: bool) -> list[NDArray[np.floating]]:

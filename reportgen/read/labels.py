@@ -20,7 +20,7 @@ from reportgen.read.outcome import (
 )
 from reportgen.read.rows import Rows
 from reportgen.read.table import Table
-from reportgen.read.values import listed, quoted
+from reportgen.read.values import is_fraction, listed, quoted
 from reportgen.report import Choice, Report
 from reportgen.settings import Settings
 
@@ -49,17 +49,13 @@ def settle_outcome(
         return outcome_after(report, column, counts, settings, files.has_class_columns(labels))
     if not labels:
         raise all_blank(samples + baseline)
-    outcome, choices = choose_outcome(column, counts, settings, files.has_class_columns(labels))
-    if (
-        outcome.task == "multiclass"
-        and not settings.task
-        and max(len(label_counts(own)) for own in each) == 2
-    ):
+    is_open = not settings.task and settings.positive is None and not any(map(is_fraction, labels))
+    if is_open and len(labels) > 2 and max(len(label_counts(own)) for own in each) == 2:
         raise InputError(
             f"each file's {quoted(column)} has two values, but together they hold "
             f"{listed(map(quoted, labels))}.\nWrite the labels alike in every file, or say --task multiclass."
         )
-    return outcome, choices
+    return choose_outcome(column, counts, settings, files.has_class_columns(labels))
 
 
 def with_every_class(

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,10 +14,6 @@ WAYS_OUT = (
 
 _PROC = Path("/proc")
 _CGROUPS = Path("/sys/fs/cgroup")
-_CGROUP_FILES = {
-    "": ("memory.max", "memory.current", "inactive_file"),
-    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
-}
 
 
 def require_memory(name: str, needed: int) -> None:
@@ -32,31 +27,13 @@ def require_memory(name: str, needed: int) -> None:
 
 def available() -> int | None:
     """Find the bytes that this process can still use, where the system tells."""
-    limits = list(_cgroup_room())
+    limits = []
+    with suppress(OSError, ValueError):  # a container's limit, which reads "max" if there is none
+        limits.append(int((_CGROUPS / "memory.max").read_text()))
     with suppress(OSError):
-        limits.append(_entry(_PROC / "meminfo", "MemAvailable:") * 1024)
+        limits += [
+            int(kb) * 1024 for kb in re.findall(r"MemAvailable: *(\d+)", (_PROC / "meminfo").read_text())
+        ]
     with suppress(AttributeError, ValueError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
     return min(limits, default=None)
-
-
-def _cgroup_room() -> Iterator[int]:
-    """Give what is left under each limit on this process's control group and its parents."""
-    try:
-        memberships = re.findall(r"^\d+:(|memory):/(.*)$", (_PROC / "self/cgroup").read_text(), re.MULTILINE)
-    except OSError:
-        return
-    for controller, group in memberships:
-        limit, usage, cache = _CGROUP_FILES[controller]
-        for level in (Path(group), *Path(group).parents):
-            folder = _CGROUPS / controller / level
-            with suppress(OSError, ValueError):  # no limit reads "max"
-                used = int((folder / usage).read_text()) - _entry(folder / "memory.stat", cache)
-                yield int((folder / limit).read_text()) - used
-
-
-def _entry(path: Path, name: str) -> int:
-    found = re.search(rf"^{name}\s+(\d+)", path.read_text(), re.MULTILINE)
-    if found is None:
-        raise FileNotFoundError(name)
-    return int(found[1])

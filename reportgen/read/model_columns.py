@@ -13,6 +13,7 @@ from reportgen.read.names import is_prediction_name
 from reportgen.read.outcome import Outcome
 from reportgen.read.preview import Preview
 from reportgen.read.values import fold, key, listed, quoted
+from reportgen.sample import Floats
 
 
 class Cell(NamedTuple):
@@ -99,12 +100,32 @@ def confidence_in(column: str, preview: Preview, outcome: Outcome) -> str | None
         return None
     sibling = preview.find(fold(column).replace("score", "label"))
     if sibling is None or not preview.is_within_unit(column):
-        return None
-    scores, codes = preview.numbers(column), np.array([outcome.code(text) for text in preview.texts(sibling)])
-    flagged, others = (scores[np.isfinite(scores) & (codes == code)] for code in (1, 0))
-    # The same names over an ordinary probability: the class is then just a cut through the scores.
-    is_cut = others.max(initial=0) <= flagged.min(initial=1) and others.min(initial=1) < 0.5
-    return None if is_cut else sibling
+        return sibling if sibling and may_be_confidence(column, sibling, preview, outcome) else None
+    flagged, others = _by_decision(column, sibling, preview, outcome)
+    # The same names over an ordinary probability: it is low where the event is not predicted.
+    is_plain = others.min(initial=1) < 0.5 and (np.median(others) < 0.5 or _is_cut(flagged, others))
+    return None if is_plain else sibling
+
+
+def may_be_confidence(column: str, predicted: str, preview: Preview, outcome: Outcome) -> bool:
+    """Spot a score that is never under a half, beside classes that are not a cut through it."""
+    flagged, others = _by_decision(column, predicted, preview, outcome)
+    scores = preview.finite(column)
+    in_upper_half = any(((scores >= whole / 2) & (scores <= whole)).all() for whole in (1, 100))
+    return len(others) > 0 and len(set(scores)) > 1 and in_upper_half and not _is_cut(flagged, others)
+
+
+def _by_decision(column: str, predicted: str, preview: Preview, outcome: Outcome) -> list[Floats]:
+    scores, codes = (
+        preview.numbers(column),
+        np.array([outcome.code(text) for text in preview.texts(predicted)]),
+    )
+    return [scores[np.isfinite(scores) & (codes == code)] for code in (1, 0)]
+
+
+def _is_cut(flagged: Floats, others: Floats) -> bool:
+    """Allow for a few decisions that were overridden."""
+    return len(flagged) > 0 and bool(np.quantile(others, 0.98) <= np.quantile(flagged, 0.02))
 
 
 def _from_vectors(column: str, width: int, preview: Preview, outcome: Outcome) -> ModelColumns:

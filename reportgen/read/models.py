@@ -12,7 +12,7 @@ from reportgen.read.conditions import parse_conditions
 from reportgen.read.families import CLASS, match_pattern
 from reportgen.read.guess import guess_models
 from reportgen.read.model_columns import ModelColumns, from_column, from_family
-from reportgen.read.names import is_label_name, split_name
+from reportgen.read.names import is_bookkeeping, is_label_name, split_name
 from reportgen.read.outcome import Outcome
 from reportgen.read.preview import Preview, no_column
 from reportgen.read.values import fold, key, quoted
@@ -51,7 +51,9 @@ def choose_models(
         if own:
             found.append(_requested(own, file, free, outcome, settings))
         else:
-            models, others = guess_models(file.preview, free, outcome, settings)
+            models, others = guess_models(
+                file.preview, file.label or settings.label or "", free, outcome, settings
+            )
             found.append(models)
             passed_over += others
     found = _named(found, files)
@@ -76,11 +78,22 @@ def choose_models(
 def free_columns(file: ModelFile, settings: Settings) -> list[str]:
     """List the columns that have no other job."""
     conditions = parse_conditions((*settings.where, *settings.baseline_where), [file.preview])
-    roles = [settings.label, settings.weight, settings.count, settings.cluster, settings.date]
-    roles += [*settings.id, *settings.segment, *(each.column for each in conditions if not each.negated)]
+    roles = [
+        settings.weight,
+        settings.count,
+        settings.cluster,
+        settings.date,
+        *settings.id,
+        *settings.segment,
+    ]
+    roles += [each.column for each in conditions if not each.negated]
     taken = {file.label, *(file.preview.find(name) for name in roles if name)}
-    has_job = {name for name in file.preview.columns if settings.truth and is_label_name(name)} | taken
-    return [column for column in file.preview.columns if column not in has_job]
+    free = [column for column in file.preview.columns if column not in taken]
+    if not settings.truth:
+        return free
+    # A column named like the label is a copy of it, unless there is nothing else, as in a Kaggle submission.
+    others = [name for name in free if not is_label_name(name) and fold(name) != fold(settings.label or "")]
+    return free if all(map(is_bookkeeping, others)) else others
 
 
 def requests_by_file(
@@ -225,5 +238,9 @@ def _same_name(name: str) -> UsageError:
 def _describe(model: ModelColumns) -> list[Choice]:
     columns = {"score": model.source, "predicted": model.predicted}
     return [
-        Choice(code, {"model": model.name, "column": column}) for code, column in columns.items() if column
+        Choice("class_columns", {"model": model.name})
+        if column == CLASS
+        else Choice(code, {"model": model.name, "column": column})
+        for code, column in columns.items()
+        if column
     ]

@@ -27,7 +27,16 @@ def is_prediction_name(name: str) -> bool:
 def is_bookkeeping(name: str) -> bool:
     """Spot an id, a weight, or the index that pandas and R write."""
     parts = words(name)
-    return not parts or parts[0] == "unnamed" or not {"id", "index", "weight", "weights"}.isdisjoint(parts)
+    return (
+        not parts
+        or parts[0] == "unnamed"
+        or not {"id", "index", "weight", "weights", "权重", "權重"}.isdisjoint(parts)
+    )
+
+
+def is_bound(name: str) -> bool:
+    """Spot one end of an interval around a prediction."""
+    return words(name)[-1:] in (["lower"], ["upper"])
 
 
 def is_usual(name: str) -> bool:

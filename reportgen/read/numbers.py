@@ -95,6 +95,8 @@ def _parse(text: pa.ChunkedArray, decimal_comma: bool) -> pa.ChunkedArray:
     readable = pc.match_substring_regex(text, notation.grammar)
     if notation.doubtful:
         readable = pc.and_not(readable, pc.match_substring(text, notation.thousands))
+    if pc.any(pc.ends_with(text, "%")).as_py():  # beside 90%, a bare 20 may be 20% or 20
+        readable = pc.and_not(readable, pc.match_substring_regex(text, r"^[+-]?([2-9]|[1-9]\d+)([.,]\d*)?$"))
     text = pc.replace_substring_regex(text, notation.grouping, "")
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
     return pc.if_else(readable, text, "inf").cast(pa.float64())

@@ -1,5 +1,6 @@
 """From a label's distinct values to the task, the classes and the event."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -21,6 +22,7 @@ MAX_CLASSES = 1000
 MAX_NUMERIC_CLASSES = 20
 STRAY_SHARE = 0.02
 
+_AMOUNT_MARKS = re.compile(r"[$€£¥₹]|,(?=\d{3}\b)")
 _EVENT_OF = {"0": "1", "-1": "1", "false": "true", "no": "yes", "n": "y", "negative": "positive", "否": "是"}
 _MEANS_EVENT = dict.fromkeys(_EVENT_OF, False) | dict.fromkeys(_EVENT_OF.values(), True)
 
@@ -92,12 +94,14 @@ def choose_outcome(
     if task == "binary" and len(labels) > 2:
         _refuse_strays(column, labels)
         if settings.positive is None or _settled(list(_commonest(labels))):
-            raise _strays(column, labels)
+            raise _strays(column, labels, _commonest(labels))
     choices = []
     if settings.positive is not None and (task == "multiclass" or len(labels) > 2):
         positive = _named_class(column, Outcome("multiclass", tuple(labels)), settings.positive)
         outcome = Outcome("binary", tuple(labels), positive, against_rest=True)
         choices.append(Choice("against_rest", {"positive": positive}))
+        if len(labels) <= MAX_NUMERIC_CLASSES:
+            choices.append(Choice("rest", {"classes": [name for name in labels if name != positive]}))
     elif task == "multiclass":
         outcome = Outcome(task, tuple(labels))
     else:
@@ -165,7 +169,14 @@ def check_comparable(outcome: Outcome, report: Report, name: str) -> None:
 
 def _choose_task(column: str, labels: Counts, settings: Settings, has_class_columns: bool) -> Task:
     _refuse_strays(column, labels)
-    numbers = to_floats(pa.chunked_array([list(labels)], pa.string()))
+    if not has_class_columns:
+        _refuse_placeholders(column, labels)
+    # Amounts such as $10.50 and 1,200 count as numbers here, so that reading them names the cell.
+    written, bare = (
+        to_floats(pa.chunked_array([texts], pa.string()))
+        for texts in (list(labels), [_AMOUNT_MARKS.sub("", text) for text in labels])
+    )
+    numbers = np.where(np.isfinite(written), written, bare)
     finite = numbers[np.isfinite(numbers)]
     many = len(finite) > MAX_NUMERIC_CLASSES
     # Among many numbers a word is a bad cell, and reading them as numbers will name it.
@@ -182,11 +193,19 @@ def _commonest(labels: Counts) -> dict[str, int]:
 def _refuse_strays(column: str, labels: Counts) -> None:
     total = sum(labels.values())
     if 0 < total - sum(_commonest(labels).values()) < STRAY_SHARE * total:
-        raise _strays(column, labels)
+        raise _strays(column, labels, _commonest(labels))
 
 
-def _strays(column: str, labels: Counts) -> InputError:
-    main = _commonest(labels)
+def _refuse_placeholders(column: str, labels: Counts) -> None:
+    """Stop at yes-or-no labels with only the likes of #N/A, NULL or -99 beside them, however many."""
+    pair = {text: rows for text, rows in labels.items() if key(text) in _MEANS_EVENT}
+    if len(pair) == 2 and len(labels) > 2 and (event := _settled(pair)):
+        words = r"\D+" if key(event) in ("1", "true") else r"#.*|<.*>|null"
+        if all(re.fullmatch(rf"{words}|#.*|-\d+", key(text)) for text in labels.keys() - pair.keys()):
+            raise _strays(column, labels, pair)
+
+
+def _strays(column: str, labels: Counts, main: Counts) -> InputError:
     strays = Counter({text: rows for text, rows in labels.items() if text not in main})
     drop = shlex.quote(f"{column}!={strays.most_common(1)[0][0]}")
     return InputError(

@@ -41,13 +41,20 @@ class Preview:
     def find_label(self, wanted: str | None) -> str | None:
         if wanted is not None:
             return self.find(wanted)
-        usual = [column for column in self.columns if is_label_name(column)]
+        usual = [
+            column for column in self.columns if is_label_name(column) and not self._numbers_rows(column)
+        ]
         if len(set(usual)) > 1:
             raise InputError(
                 f"which column of {self.name} is the true outcome? It has {listed(map(quoted, usual))}.\n"
                 f"Say so with --label, for example: --label {usual[0]}"
             )
         return self.find(usual[0]) if usual else None
+
+    def _numbers_rows(self, column: str) -> bool:
+        """Spot the Obs that SAS prints, as opposed to R's observed values."""
+        first = self.texts(column)[:50] if fold(column) == "obs" else []
+        return len(first) > 3 and first == [str(at + 1) for at in range(len(first))]
 
     def values(self, column: str) -> set[str]:
         """Collect a column's distinct values, without the missing ones."""

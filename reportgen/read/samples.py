@@ -130,7 +130,8 @@ class SampleReader:
     def _segments(self, rows: Rows, column: Column) -> Grouping:
         coded = rows.coded(column)
         # Spellings may merge, so look somewhat past the limit before refusing.
-        groups, choices = find_segments(column[0][1], coded.counts(most=10 * MAX_GROUPS))
+        counts = coded.counts(rows.repeats(self._settings.count), 10 * MAX_GROUPS)
+        groups, choices = find_segments(column[0][1], counts)
         self._choices += choices
         return Grouping(groups, coded.mapped(segment_positions(groups, coded.texts)))
 

@@ -1,7 +1,6 @@
 """One input's whole columns, loaded when first needed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Literal
 
@@ -35,8 +34,7 @@ class Table:
         self.preview = Preview(name, source.preview, source.decimal_comma)
         self.choices = list(source.choices)
         self._source = source
-        self._hash = sha256
-        self._sha256: Future[str] | None = None
+        self._sha256 = sha256
         self._size: int | None = None
         self._cells: Columns = {}
         self._coded: dict[str, Coded] = {}
@@ -48,9 +46,6 @@ class Table:
             COUNTING_BYTES_PER_ROW + 4 * len(texts) + (8 if self._source.columnar else 16) * len(numbers)
         )
         require_memory(self.name, self._source.rows * per_row)
-        hasher = ThreadPoolExecutor(1)
-        self._sha256 = hasher.submit(self._hash)
-        hasher.shutdown(wait=False)
         if not self._source.columnar:
             self.load(texts, numbers)
         elif numbers:
@@ -115,10 +110,15 @@ class Table:
     def text(self, column: str, row: int) -> str:
         return spelled(self.cells(column).slice(row, 1))[0]
 
-    def described(self) -> Input:
-        with reading(self.name):
-            sha256 = self._sha256.result() if self._sha256 else self._hash()
-        return Input(base_name(self.name), self.role, sha256, self.size)
+    def describer(self) -> Callable[[], Input]:
+        """Give a way to hash the input later, which keeps none of its columns alive."""
+        name, role, size, sha256 = self.name, self.role, self.size, self._sha256
+
+        def describe() -> Input:
+            with reading(name):
+                return Input(base_name(name), role, sha256(), size)
+
+        return describe
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -142,7 +142,7 @@ class Table:
     def _ends_with_sums(self) -> bool:
         """Spot a totals row that has no caption. In a short table, that must also have a gap."""
         columns = [column for column in self._numbers.values() if column.ndim == 1]
-        if not columns or self.size < 3 or not all(1 < column[-1] < np.inf for column in columns):
+        if not columns or self.size < 3 or not all(1 < abs(column[-1]) < np.inf for column in columns):
             return False
         has_gap = any(not spelled(cells[-1:])[0] for cells in self._cells.values())
         with np.errstate(all="ignore"):
@@ -150,6 +150,5 @@ class Table:
 
 
 def _is_sum(last: float, others: Floats) -> bool:
-    total = others.sum()
-    total = np.nansum(others) if np.isnan(total) else total
-    return bool(abs(last - total) <= 1e-4 * last and not ((others < 0) | (others >= last)).any())
+    total = others.sum(where=~np.isnan(others))
+    return bool(abs(last - total) <= 1e-4 * abs(last) and not (abs(others) >= abs(last)).any())

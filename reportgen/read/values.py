@@ -16,6 +16,7 @@ MISSING = frozenset({"", "na", "nan", "n/a", "."})
 # A leading zero marks a code, so 007 stays apart from 7.
 _NUMBER = re.compile(r"[+-]?((0|[1-9]\d*)([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+_FIRST_IDEOGRAPH = "\u2e80"  # Chinese has no spaces, so a word may end anywhere
 _EXACT = Context(prec=MAX_PREC)
 
 
@@ -28,9 +29,9 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(folded.replace(",", ".")) if _NUMBER.fullmatch(folded) else None
 
 
-def is_whole(text: str) -> bool:
+def is_fraction(text: str) -> bool:
     number = as_number(text)
-    return number is not None and number == number.to_integral_value()
+    return number is not None and number != number.to_integral_value()
 
 
 @lru_cache(maxsize=8192)
@@ -87,7 +88,7 @@ def words(name: str) -> list[str]:
 def word_edges(name: str) -> list[int]:
     """List the positions in a name that are not inside a word."""
     inside = {at for word in _WORD.finditer(name) for at in range(word.start() + 1, word.end())}
-    return [at for at in range(len(name) + 1) if at not in inside]
+    return [at for at in range(len(name) + 1) if at not in inside or name[at] >= _FIRST_IDEOGRAPH]
 
 
 def quoted(text: str) -> str:

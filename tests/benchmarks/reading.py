@@ -72,11 +72,20 @@ def cases(folder, rows):
     yield Case("Parquet, ten times the rows", Settings(files=(str(parquet),)), lambda: pq.read_table(parquet))
 
 
-def seconds_for(work, *arguments):
-    pa.default_memory_pool().release_unused()  # as in a fresh process, neither side finds its pages ready
+def seconds_for(case):
+    """Time the read, the read plus the hash that a run finishes beside its counting, and the bare read."""
+    pool = pa.default_memory_pool()
+    pool.release_unused()  # as in a fresh process, neither side finds its pages ready
     start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
+    dataset = read_dataset(case.settings)
+    read = time.perf_counter() - start
+    list(dataset.inputs)
+    hashed = time.perf_counter() - start
+    del dataset
+    pool.release_unused()
+    start = time.perf_counter()
+    case.bare()
+    return read, hashed, time.perf_counter() - start
 
 
 def main():
@@ -85,18 +94,13 @@ def main():
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     too_slow = False
-    print(f"{'Input':36}{'reportgen':>10}{'bare':>8}{'ratio':>7}{'limit':>7}")
+    print(f"{'Input':36}{'reportgen':>10}{'bare':>8}{'ratio':>7}{'limit':>7}{'with SHA-256':>14}")
     with tempfile.TemporaryDirectory() as folder:
         for case in cases(Path(folder), options.rows):
-            pairs = [
-                (seconds_for(read_dataset, case.settings), seconds_for(case.bare))
-                for _ in range(options.repeats)
-            ]
-            ours, bare = np.min(pairs, axis=0)
+            ours, hashed, bare = np.min([seconds_for(case) for _ in range(options.repeats)], axis=0)
             too_slow |= case.limit is not None and ours > case.limit * bare
-            print(
-                f"{case.name:36}{ours:9.2f}s{bare:7.2f}s{ours / bare:7.2f}{case.limit or '':>7}", flush=True
-            )
+            ratios = f"{ours / bare:7.2f}{case.limit or '':>7}{hashed / bare:14.2f}"
+            print(f"{case.name:36}{ours:9.2f}s{bare:7.2f}s{ratios}", flush=True)
     return int(too_slow)
 
 

@@ -103,3 +103,28 @@ def test_outcomes_through(read, refusal):
 def test_too_many_periods(refusal):
     text = dated(*pd.date_range("2020-01-01", periods=1001).date)
     assert "longer --period" in refusal(text, date="day", period="day")
+
+
+@pytest.mark.parametrize(
+    ("dates", "months"),
+    [
+        (("2024.09", "2024.1", "2024.11"), ["2024-09", "2024-10", "2024-11"]),
+        (("2024.9", "2024.1"), ["2024-09", "2024-01"]),
+        (("2024Q1", "Q4 2024"), ["2024-01", "2024-10"]),
+        (("2023", "2024"), ["2023-01", "2024-01"]),
+        (("202411", "03/2024", "Feb 2024"), ["2024-11", "2024-03", "2024-02"]),
+        (("1711324800000", "946684800000"), ["2024-03", "2000-01"]),
+    ],
+)
+def test_months_quarters_years_and_milliseconds(read, dates, months):
+    assert groups(read(dated(*dates), date="day")) == months
+
+
+@pytest.mark.parametrize("dates", [("2024.1", "2024.11"), ("23400", "23401"), ("Jan-24", "Feb-24")])
+def test_dates_with_two_readings_are_refused(refusal, dates):
+    assert f'line 2: "day" holds "{dates[0]}"' in refusal(dated(*dates), date="day")
+
+
+def test_a_given_format_keeps_each_offsets_own_clock(read):
+    text = dated("31/03/2024 23:30 -0800", "01/01/2024 00:30 +09:00")
+    assert groups(read(text, date="day", date_format="%d/%m/%Y %H:%M %z")) == ["2024-03", "2024-01"]

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import reportgen
 from reportgen.read import memory, progress
 from tests.read.looks import choices, groups, rows, scores
 
@@ -83,9 +84,12 @@ def test_a_folder_of_parts(read, write, as_bytes):
 def test_faults_in_a_folder(write, refusal):
     write(CSV, "out/a.csv")
     write("label,score,note / no,0.1,a / no,oops,b", "out/b.csv")
+    assert "name the files one by one" in refusal("out")
+    write(b"", "out/_SUCCESS")
     assert "out, b.csv, line 3" in refusal("out")
     write("label,other / no,0.1", "out/c.csv")
     assert "not parts of one table" in refusal("out")
+    Path("out/_SUCCESS").unlink()
     write(CSV, "out/_temporary/d.csv")
     assert "unfinished" in refusal("out")
 
@@ -164,12 +168,10 @@ def test_what_is_not_a_table(refusal):
 def test_input_beyond_the_control_groups_memory_is_refused(write, read, refusal, monkeypatch):
     monkeypatch.setattr(memory, "_PROC", Path("proc"))
     monkeypatch.setattr(memory, "_CGROUPS", Path("cgroup"))
-    write("0::/batch/job", "proc/self/cgroup")
     write("MemAvailable: 8000000 kB", "proc/meminfo")
-    for group, limit in (("batch", "1000000"), ("batch/job", "max")):
-        write(limit, f"cgroup/{group}/memory.max")
-        write("900000", f"cgroup/{group}/memory.current")
-        write("inactive_file 400000", f"cgroup/{group}/memory.stat")
+    write("max", "cgroup/memory.max")
+    assert memory.available() > 500_000
+    write("500000", "cgroup/memory.max")
     assert memory.available() == 500_000
     assert rows(read(CSV)) == ROWS
     message = refusal(b"label,score\n" + b"1,0.5\n" * 10_000)
@@ -186,3 +188,63 @@ def test_progress_shows_only_on_a_terminal(read, monkeypatch, terminal):
     monkeypatch.setenv("TERM", "xterm")
     read(CSV)
     assert ("Reading p.csv" in stream.getvalue()) == terminal
+
+
+@pytest.mark.parametrize(
+    ("suffix", "stub"),
+    [("parquet", b""), ("parquet", b"PAR"), ("csv", b"label,sc"), ("csv.gz", gzip.compress(b"la"))],
+)
+def test_a_part_that_was_cut_before_its_rows_is_an_error(write, refusal, suffix, stub):
+    write(FRAME.to_parquet() if suffix == "parquet" else CSV, f"out/part-0.{suffix}")
+    write(stub, f"out/part-1.{suffix}")
+    assert f"part-1.{suffix} is cut short" in refusal("out")
+
+
+def test_stacking_numbered_files_is_announced(read, write):
+    write(CSV, "out/2024-01.csv")
+    write(CSV, "out/2024-02.csv")
+    assert choices(read("out"))["stacked"] == {"folder": "out", "count": 2}
+
+
+def test_merged_cells_hold_their_value_in_every_row(read):
+    FRAME.assign(region=["N", "N", "S"], at=range(3)).set_index(["region", "at"]).to_excel("p.xlsx")
+    assert groups(read("p.xlsx", segment=["region"])) == ["N", "N", "S"]
+
+
+def test_a_summary_sheet_does_not_hide_the_data(read):
+    with pd.ExcelWriter("p.xlsx") as book:
+        pd.DataFrame({"measure": ["AUC"], "target": [0.8]}).to_excel(book, sheet_name="Summary")
+        FRAME.to_excel(book, sheet_name="Data")
+    assert rows(read("p.xlsx")) == ROWS
+
+
+@pytest.mark.parametrize("name", [None, "p.parquet", "p.feather"])
+def test_pandas_periods_and_intervals(read, name):
+    frame = FRAME.assign(vintage=pd.PeriodIndex(["2024Q2", "2024Q1", None], freq="Q"))
+    frame["band"] = (
+        pd.IntervalIndex.from_breaks([0, 5, 10, 100]) if name else pd.cut([1, 7, 50], [0, 5, 10, 100])
+    )
+    if name:
+        WRITERS[name](frame, name)
+    given = {"frame": None if name else frame, "segment": ["vintage", "band"], "date": "vintage"}
+    dataset = read(*filter(None, [name]), **given)
+    assert groups(dataset, 0) == ["2024Q2", "2024Q1", ""]
+    assert [group.value for group in dataset.samples[0].groupings[1].groups] == [
+        "(0, 5]",
+        "(5, 10]",
+        "(10, 100]",
+    ]
+    assert groups(dataset, 2) == ["2024-04", "2024-01", ""]
+
+
+def test_several_frames_are_refused(refusal):
+    assert "only one DataFrame" in refusal(frame={"a": FRAME, "b": FRAME})
+
+
+@pytest.mark.parametrize(
+    ("data", "options"), [([{"who": "Ada"}], {}), (FRAME, {"truth": pd.DataFrame(["Ada"])})]
+)
+def test_rows_given_in_place_of_a_path_stay_out_of_the_message(data, options):
+    with pytest.raises(reportgen.UsageError) as caught:
+        reportgen.evaluate(data, **options)
+    assert "Ada" not in str(caught.value)

@@ -157,3 +157,22 @@ def test_explicit_settings_name_everything(write):
         task="binary",
         score=("a=p", "b=prob"),
     )
+
+
+@pytest.mark.parametrize(("key", "way_out"), [("customer", "--id customer"), ("", "the unnamed index")])
+def test_a_shared_key_in_another_order_stops_matching_by_position(read, refusal, write, key, way_out):
+    labels = write(f"{key},label / a,1 / b,1 / c,0 / d,0", "truth.csv")
+    assert way_out in refusal(f"{key},score / d,.1 / c,.2 / b,.8 / a,.9", truth=labels)
+    assert auc(read(f"{key},score / a,.9 / b,.8 / c,.2 / d,.1", truth=labels)) == 1
+    first = write(f"{key},y,p / a,1,.9 / b,1,.8 / c,0,.2", "a.csv")
+    assert way_out in refusal(first, write(f"{key},y,p / b,1,.7 / a,1,.6 / c,0,.1", "b.csv"))
+
+
+def test_ranks_are_no_key(read, write):
+    first = write("rank,y,p / 1,1,.9 / 2,1,.8 / 3,0,.2", "a.csv")
+    assert len(read(first, write("rank,y,p / 2,1,.6 / 1,1,.7 / 3,0,.1", "b.csv")).samples) == 1
+
+
+def test_a_submission_whose_scores_are_named_like_the_label(read, write):
+    labels = write("id,target / a,1 / b,0", "truth.csv")
+    assert rows(read("id,target / a,.9 / b,.2", truth=labels)) == [(1, 0.9), (0, 0.2)]

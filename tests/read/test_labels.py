@@ -122,3 +122,20 @@ def test_finding_the_label(refusal):
     assert "--label" in refusal("Status,p / 1,.5")
     assert 'Did you mean "Status"' in refusal("Status,p / 1,.5", label="Stauts")
     assert "holds no label" in refusal("y,p / ,.5 / NA,.2")
+
+
+@pytest.mark.parametrize("labels", ["1 0 #N/A", "1 0 NULL", "1 0 -99", "1 0 pending", "yes no <NA>"])
+@pytest.mark.parametrize("positive", [None, "1"])
+def test_placeholders_beside_a_settled_pair_are_strays(refusal, labels, positive):
+    *_, placeholder = labels.split()
+    assert f'but also "{placeholder}"' in refusal(labelled(*labels.split()), positive=positive)
+
+
+@pytest.mark.parametrize("labels", ["1 0 2", "1 -1 0", "yes no maybe"])
+def test_the_rest_is_named(read, labels):
+    positive, *rest = labels.split()
+    assert set(choices(read(labelled(positive, *rest), positive=positive))["rest"]["classes"]) == set(rest)
+
+
+def test_row_numbers_named_obs_are_not_the_label(refusal):
+    assert "--label" in refusal("Obs,BAD,P_1 / " + " / ".join(f"{at},{at % 2},.5" for at in range(1, 31)))

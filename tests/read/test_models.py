@@ -169,3 +169,66 @@ def test_no_scores_and_too_many(refusal):
     assert "limit is 100" in refusal(
         "y" + "".join(f",m{at}x_score" for at in range(101)) + " / 1" + ",.5" * 101
     )
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "predicted"),
+    [
+        ("y,Label,Score", {"label": "y"}, "Label"),
+        ("Purchase,Label,Score", {}, "Label"),
+        ("y,prediction,confidence", {}, "prediction"),
+        ("y,predicted_label,score", {}, "predicted_label"),
+        ("y,Prediction (y),Prediction (y) (Confidence)", {}, "Prediction (y)"),
+    ],
+)
+def test_confidence_under_other_names_is_asked_about(read, refusal, header, options, predicted):
+    text = f"{header} / 1,1,.7 / 1,1,.6 / 0,0,.9 / 0,0,.8"
+    assert f'confidence in the class that "{predicted}" predicts' in refusal(text, **options)
+    assert auc(read(text, score=[header.split(",")[-1]], **options)) == 0
+    assert auc(read(f"{header} / 1,1,.9 / 1,1,.8 / 0,0,.7 / 0,0,.6", **options)) == 1
+
+
+def test_confidence_in_percent_is_refused(refusal):
+    assert "predicted class" in refusal("y,prediction_label,prediction_score / 1,1,70 / 0,0,90")
+
+
+def test_overridden_decisions_do_not_flip_a_probability(read):
+    lines = ["y,prediction_label,prediction_score", *["1,1,.8", "0,0,.2"] * 9, "1,0,.9", "0,1,.1"]
+    assert auc(read(" / ".join(lines))) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("BAD,P_BAD0 / 1,.1 / 0,.8", {"label": "BAD"}),
+        ("y,prob_no / 1,.1 / 0,.8", {}),
+        ("y,好概率 / 坏,.1 / 好,.8", {"positive": "坏"}),
+    ],
+)
+def test_a_lone_score_of_the_other_class_is_asked_about(refusal, text, options):
+    assert "--reverse" in refusal(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "name"),
+    [
+        ("y,好概率,坏概率 / 坏,.2,.8 / 好,.7,.3", {"positive": "坏"}, "坏概率"),
+        ("y,prob_negative,prob_positive / 1,.2,.8 / 0,.7,.3", {}, "prob_positive"),
+        ("y,score_no_income / 1,.8 / 0,.3", {}, "score_no_income"),
+        ("y,.pred,.pred_lower,.pred_upper / 1.5,.8,.7,.9 / 2.5,.3,.2,.4", {}, ".pred"),
+        ("y,logit,权重 / 1,.8,.5 / 0,.3,.25", {}, "logit"),
+    ],
+)
+def test_the_one_score_among_its_companions(read, text, options, name):
+    assert scores(read(text, **options)) == {name: [0.8, 0.3]}
+
+
+def test_the_likely_score_columns_are_spelled_out(refusal):
+    assert refusal("y,ridge,forest,age / 1.5,1.25,2.5,30 / 2.5,2.25,3.5,40").endswith(
+        "--score ridge --score forest"
+    )
+    assert refusal("y,pred / 1,1.5 / 2,2.5 / 3,2.75").endswith("--task regression --score pred")
+
+
+def test_bare_class_columns_are_described_in_words(read):
+    assert choices(read(THREE.replace("p_", "")))["class_columns"] == {"model": "model"}

@@ -154,3 +154,9 @@ def test_an_earlier_report_must_be_comparable(refusal, write):
     assert "is a regression report" in refusal(SPLIT, baseline=stored(write, "regression", []))
     assert 'the event is "0"' in refusal(SPLIT, baseline=stored(write, "binary", ["1", "0"]))
     assert 'no column "Stauts"' in refusal(SPLIT, label="Stauts", baseline=["report.json"])
+
+
+def test_a_segment_that_is_an_id_is_refused(read, refusal):
+    text = "y,p,n,email / " + " / ".join(f"{at % 2},.5,9,{at}@example.org" for at in [0, *range(20)])
+    assert '"email" is like an id' in refusal(text, segment=["email"])
+    assert len(groups(read(text, segment=["email"], count="n"))) == 21

@@ -127,3 +127,62 @@ def test_faults_far_down_a_long_file(refusal):
 def test_a_row_that_is_blank_only_where_it_matters_is_counted(read):
     dataset = read("name,label,score / a,1,0.9 / b,, / ,, / c,0,0.25")
     assert dataset.samples[0].info.left_out.no_score == 1
+
+
+@pytest.mark.parametrize("last", ["Total,-13.5,-10.5", "Average,-4.5,-3.5", ",-13.5,-10.5"])
+@pytest.mark.parametrize("filler", [21, 300, 450, 2000])
+def test_totals_of_signed_numbers(read, last, filler):
+    lines = ["name,actual,pred", "a,-5.5,-4.5", "b,-10,-9", "c,2,3", *["d,0,0"] * filler, last]
+    assert len(truth(read(" / ".join(lines), task="regression"))) == 3 + filler
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("a,1.5,1 / b,10,12 / Subtotal,11.5,13 / c,20,18 / d,1,1 / Subtotal,21,19", 4),
+        ("Total,31.5,31 / a,1.5,1 / b,10,12 / c,20,18", 2),
+    ],
+)
+def test_totals_among_the_data_are_located(refusal, body, line):
+    assert f"p.csv, line {line}: " in refusal(f"name,actual,pred / {body}")
+
+
+def test_a_row_with_a_real_label_is_data_whatever_its_name(read):
+    assert rows(read("company,label,score,sector / Eni,1,0.9,oil / BP,0,0.25,oil / Total,1,0.125,")) == ROWS
+    assert len(truth(read("state,actual,pred / Good,1.5,1 / Average,10,12 / Poor,20,18"))) == 3
+
+
+def test_stray_quotes_do_not_swallow_rows(read, refusal):
+    text = 'label\tscore\ttext / 1\t.9\t"hi / 0\t.95\tok / 1\t.1\tbye" / 0\t.2\tok'
+    assert "line 2: a quote opens here and swallows the rows down to line 4" in refusal(text)
+    assert rows(read('label,score,text / 1,0.9,"a / b, c, d" / 0,0.25,e / 1,0.125,f')) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("actual,pred / $10.50,$11.00 / $20.00,$20.00 / $30.25,$29.00", "--score"),
+        ("actual,pred / $10.50,11 / $20.00,20 / $30.25,29", 'line 2: "actual" holds "$10.50"'),
+        ("actual,pred / " + " / ".join(f'"1,1{at:02}",5' for at in range(30)), '"1,100", whose decimal mark'),
+        ("actual;pred / 1.200;1.300 / 950;900 / 2.500;2.400", 'line 2: "pred" holds "1.300", whose decimal'),
+        ("label,score, / 1,0,9 / 0,0,2", "line 2: the header has 2 cells"),
+        ("label,score / 1,90% / 0,20", 'line 3: "score" holds "20", whose decimal mark or scale'),
+        ('label,score,text / 1,.9,"a \\"b\\", c" / 0,.2,d', '.option("escape"'),
+    ],
+)
+def test_cells_that_could_be_misread(refusal, text, message):
+    assert message in refusal(text)
+
+
+def test_three_decimals_with_semicolons_are_announced(read):
+    dataset = read("actual;pred / 1.200;1.300 / 2.500;2.400")
+    assert (truth(dataset), "decimal_point" in choices(dataset)) == ([1.2, 2.5], True)
+    assert "decimal_point" not in choices(read("actual;pred / 1.200;0.300 / 950;2.400"))
+
+
+def test_a_cell_as_long_as_a_document(read):
+    assert rows(read(f"label,score,text / 1,0.9,{'a' * 200_000} / 0,0.25,b / 1,0.125,c")) == ROWS
+
+
+def test_notes_that_hold_usual_names_are_not_the_header(read):
+    assert rows(read("Label:,BAD / Score:,xgb /  / BAD,xgb / 1,0.9 / 0,0.25 / 1,0.125", label="BAD")) == ROWS

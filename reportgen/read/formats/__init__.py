@@ -5,7 +5,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,7 +23,7 @@ from reportgen.urls import is_url, without_secrets
 STANDARD_INPUT = "standard input"
 
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
-_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(\[)\s*[{\[\]]|\{\s*")')
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\[\]]|\{\s*")')
 
 
 def open_path(path: str, settings: Settings) -> tuple[Source, Callable[[], str]]:
@@ -45,7 +45,7 @@ def open_path(path: str, settings: Settings) -> tuple[Source, Callable[[], str]]
             )
         else:
             raise _not_found(location)
-    return _open(content, settings), content.sha256
+    return _open(_unpacked(content), settings), content.sha256
 
 
 @contextmanager
@@ -63,13 +63,18 @@ def reading(name: str) -> Iterator[None]:
         raise damaged(name, error) from error
 
 
+def _unpacked(content: Content) -> Content:
+    with reading(content.name):
+        for mark, codec in _CODECS.items():
+            if content.read(0, len(mark)) == mark:
+                with pa.CompressedInputStream(content.open(), codec) as packed:
+                    return Content(content.name, _drain(content.name, packed))
+    return content
+
+
 def _open(content: Content, settings: Settings) -> Source:
     with reading(content.name):
         magic = content.read(0, 8)
-        for mark, codec in _CODECS.items():
-            if magic.startswith(mark):
-                with pa.CompressedInputStream(content.open(), codec) as packed:
-                    return _open(Content(content.name, _drain(content.name, packed)), settings)
         if magic.startswith((b"PAR1", b"ARROW1")):
             from reportgen.read.formats.columnar import Feather, Parquet
 
@@ -80,11 +85,11 @@ def _open(content: Content, settings: Settings) -> Source:
             return Excel(content, settings.sheet, expected_names(settings))
         if settings.encoding:
             content = _transcoded(content, settings.encoding)
-        json = _JSON.match(content.read(0, 1024))
-        if json or (content.size and content.name.lower().endswith((".json", ".jsonl", ".ndjson"))):
-            from reportgen.read.formats.records import read_array, read_lines
+        is_named_json = content.size and content.name.lower().endswith((".json", ".jsonl", ".ndjson"))
+        if is_named_json or _JSON.match(content.read(0, 1024)):
+            from reportgen.read.formats.records import read_records
 
-            return read_array(content) if json and json[1] else read_lines(content)
+            return read_records(content)
         return Delimited(content, expected_names(settings))
 
 
@@ -92,8 +97,12 @@ def _open_folder(folder: Path, settings: Settings) -> tuple[Source, Callable[[],
     contents = {path: Content(str(folder / path), folder / path) for path in part_files(folder)}
     parts = []
     for path, content in contents.items():
-        with suppress(NoRows):  # Spark writes a part for an empty partition too
+        content = _unpacked(content)
+        try:
             parts.append(Part(path, _open(content, settings)))
+        except NoRows:  # Spark writes a part for an empty partition too: no text, or a whole header
+            if path.suffix in (".parquet", ".feather") or content.read()[-1:] not in b"\r\n]":
+                raise damaged(content.name, "it ends before its first row") from None
     if not parts:
         raise NoRows(str(folder))
 

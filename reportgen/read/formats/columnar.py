@@ -1,10 +1,12 @@
 """Parquet and Feather, whose columns are read only when they are asked for."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from reportgen.read.formats.frame import to_table
 from reportgen.read.formats.source import PREVIEW_ROWS, Columns, Content, Source
 
 
@@ -23,7 +25,7 @@ class Parquet(Source):
         names = list(dict.fromkeys([*texts, *numbers]))
         with self._open([name for name in texts if self.repeats(name)]) as file:
             table = file.read(names)
-        return {name: table[name] for name in names}
+        return {name: _column(table, name, self._content, "read_parquet") for name in names}
 
     def _open(self, as_dictionary: Sequence[str] = ()) -> pq.ParquetFile:
         # Small buffers keep a file's compressed bytes from sitting beside its columns.
@@ -55,4 +57,16 @@ class Feather(Source):
         with pa.ipc.open_file(self._content.open(), options=fields) as file:
             table = file.read_all()
         table.validate(full=True)
-        return {name: table[name] for name in names}
+        return {name: _column(table, name, self._content, "read_feather") for name in names}
+
+
+def _column(
+    table: pa.Table, name: str, content: Content, reader: Literal["read_parquet", "read_feather"]
+) -> pa.ChunkedArray:
+    """Leave periods and intervals to pandas, which alone knows what their numbers mean."""
+    field = table.field(name)
+    if "pandas." not in f"{field.type} {field.metadata}":
+        return table[name]
+    import pandas as pd
+
+    return to_table(getattr(pd, reader)(content.open(), columns=[name]))[name]

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import islice, tee
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +13,16 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportgen.errors import InputError
+from reportgen.read.faults import not_a_number
 from reportgen.read.formats.dialect import Record, records, sniff
 from reportgen.read.formats.layout import is_blank
 from reportgen.read.formats.source import Columns, Content, Source, base_name, damaged, not_text
 from reportgen.read.numbers import decoded, shows_decimal_comma
-from reportgen.read.values import MISSING, quoted
+from reportgen.read.values import MISSING, as_number, quoted
 from reportgen.report import Choice
 
 _NULLS = [*MISSING, "NA", "NaN", "N/A"]
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _CODED = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -37,7 +40,16 @@ class Delimited(Source):
         self.preview = pa.table(columns, names=dialect.names)
         self.rows = int((dialect.end - dialect.start) / dialect.bytes_per_row)
         self.decimal_comma = dialect.separator != "," and shows_decimal_comma(pa.chunked_array(columns))
+        # With semicolons, 1.200 may be 1200, unless some other number has a plain decimal point.
+        dotted = (
+            {cell for row in dialect.sample for cell in row if "." in cell}
+            if dialect.separator == ";"
+            else ()
+        )
+        points = [bool(_THOUSANDS.fullmatch(cell)) for cell in dotted if as_number(cell) is not None]
+        self._point_in_doubt = not self.decimal_comma and bool(points) and all(points)
         noticed = {
+            "decimal_point": self._point_in_doubt,
             "title_rows": dialect.titled,
             "totals_row": dialect.totalled,
             "decimal_comma": self.decimal_comma,
@@ -45,6 +57,8 @@ class Delimited(Source):
         self.choices = [Choice(code, {"file": base_name(content.name)}) for code in noticed if noticed[code]]
 
     def read(self, texts: Sequence[str], numbers: Sequence[str]) -> Columns:
+        for name in numbers if self._point_in_doubt else ():
+            self._refuse_thousands(name)
         kinds = dict.fromkeys(numbers, pa.float64())
         kinds |= {
             name: _CODED if self.repeats(name) and name not in numbers else pa.string() for name in texts
@@ -65,6 +79,13 @@ class Delimited(Source):
         )
         found = next(islice(rows, row, None), None)
         return f"line {found.first_line:,}" if found else super().place(row)
+
+    def _refuse_thousands(self, name: str) -> None:
+        """Stop at 1.200 beside 950: a writer of three decimals would have put 950.000."""
+        cells = self.preview[name].to_pylist()
+        dotted = [at for at, cell in enumerate(cells) if _THOUSANDS.fullmatch(cell)]
+        if dotted and any(re.fullmatch(r"-?[1-9]\d{0,2}", cell) for cell in cells):
+            raise not_a_number(f"{self._content.name}, {self.place(dotted[0])}", name, cells[dotted[0]])
 
     def _parse(self, kinds: dict[int, pa.DataType]) -> pa.Table:
         try:
@@ -113,8 +134,8 @@ class Delimited(Source):
         return _any_filled(self._parse(dict.fromkeys(range(width), pa.binary())))
 
     def _check_quotes(self, rows: int) -> None:
-        """Look for a quote that never closes, since Arrow would let it swallow the rows below."""
-        if self._content.scan().last_quote < self.dialect.start:
+        """Look for a stray quote, since Arrow would let it swallow the rows below."""
+        if not any(b'"' in block for block in self._content.blocks(self.dialect.start)):
             return
         counts = np.zeros(3, np.int64)
         for block in self._content.blocks():
@@ -122,7 +143,8 @@ class Delimited(Source):
         quotes, lines = counts[0], counts[1:].max()
         if quotes % 2 == 0 and lines == self.dialect.header.last_line + rows:
             return
-        reader = csv.reader(self._lines(), delimiter=self.dialect.separator, strict=True)
+        ahead, behind = tee(self._lines())
+        reader = csv.reader(ahead, delimiter=self.dialect.separator, strict=True)
         while True:
             line = reader.line_num + 1
             try:
@@ -134,12 +156,29 @@ class Delimited(Source):
                         f"{self._content.name}, line {line:,}: a quote opens here and does not close.\n"
                         "If the file was cut short, write it again; otherwise close or remove the quote."
                     ) from error
+            spanned = list(islice(behind, reader.line_num + 1 - line))
+            if len(spanned) > 1 and self._are_rows(spanned):
+                raise InputError(
+                    f"{self._content.name}, line {line:,}: a quote opens here and swallows the rows down to "
+                    f"line {reader.line_num:,}.\nRemove the quote, or write the file with its text quoted."
+                )
+
+    def _are_rows(self, lines: Sequence[str]) -> bool:
+        """Tell whether each line has the header's width, with numbers in some column of them all."""
+        rows = [line.split(self.dialect.separator) for line in lines if line.strip()]
+        return (
+            {len(row) for row in rows} == {len(self.dialect.names)}
+            and len(rows) > 1
+            and any(None not in map(as_number, column) for column in zip(*rows, strict=True))
+        )
 
     def _first_ragged_line(self) -> InputError | None:
         dialect = self.dialect
         for cells, line, last_line in self._records():
             if len(cells) != len(dialect.names) and not is_blank(cells):
-                if last_line > line:
+                if any("\\" in cell and '"' in cell for cell in cells):
+                    advice = """Write a quote in a value as "", not \\"; in Spark, .option("escape", '"')."""
+                elif last_line > line:
                     advice = "Close or remove the quote that opens there."
                 elif len(cells) < len(dialect.names):
                     advice = "If the file was cut short, write it again; if the line is a note, remove it."

@@ -15,6 +15,7 @@ from reportgen.read.formats.layout import (
     find_header,
     is_blank,
     is_totals,
+    refuse_inner_totals,
     require_names,
 )
 from reportgen.read.formats.source import PREVIEW_ROWS, Content, NoRows
@@ -22,6 +23,8 @@ from reportgen.read.formats.source import PREVIEW_ROWS, Content, NoRows
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 17
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
 class Record(NamedTuple):
@@ -79,6 +82,7 @@ def sniff(content: Content, expected: Collection[str]) -> Dialect:
     seen = sum(map(len, raw))
     if seen >= end:
         body = [record.cells for record in _filled(_lines(head[start:end]), separator)]
+    refuse_inner_totals(body, lambda row: f"{content.name}, line {found[at + 1 + row].first_line:,}")
     sample: list[Row] = [row for row in body + (last_rows if seen < end else []) if len(row) == len(names)]
     if end <= start:
         raise NoRows(content.name)
@@ -112,7 +116,11 @@ def _names(header: list[str], body: list[list[str]], separator: str) -> list[str
     """Name each cell of a row, allowing for a trailing separator and for R's row names."""
     names = [cell.strip() for cell in header]
     widths = {len(row) for row in body}
-    if widths == {len(names) - 1} and not names[-1]:
+    # Digits under a trailing comma are the fraction of an unquoted 0,85, which must fail as a cell too many.
+    split = (
+        separator == "," and len(names) > 2 and all("".join(row[-2:]).isdigit() and row[-1] for row in body)
+    )
+    if not names[-1] and (split or widths == {len(names) - 1}):
         return names[:-1]
     if widths == {len(names) + 1}:
         if not any(row[-1].strip() for row in body):
@@ -136,8 +144,7 @@ def _ending(
             if len(rows[-1]) == 1 and b'"' in lines[-1]:  # the blank cell of a single column
                 break
         else:
-            earlier = [*(first_rows[: PREVIEW_ROWS // 4] if len(first_rows) > len(rows) else ()), *rows[:-1]]
-            if not is_totals(rows[-1], [row for row in earlier if not is_blank(row)]):
+            if not is_totals(rows[-1], [*first_rows, *rows]):
                 break
             totalled = True
         rows.pop()

@@ -7,8 +7,15 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from reportgen.errors import InputError, suggest
-from reportgen.read.formats.layout import HEADER_WITHIN, familiar_names, find_header, is_totals, require_names
-from reportgen.read.formats.source import Content, InMemory, NoRows, base_name, column_of
+from reportgen.read.formats.layout import (
+    HEADER_WITHIN,
+    familiar_names,
+    find_header,
+    is_totals,
+    refuse_inner_totals,
+    require_names,
+)
+from reportgen.read.formats.source import PREVIEW_ROWS, Content, InMemory, NoRows, base_name, column_of
 from reportgen.read.values import fold, quoted, spell
 from reportgen.report import Choice
 
@@ -35,13 +42,18 @@ class Excel(InMemory):
         header = find_header(text(filled[: 2 * HEADER_WITHIN]), expected)
         [names], body = text([filled[header]]), filled[header + 1 :]
         require_names(content.name, names, expected)
-        while body and is_totals(text(body[-1:])[0], text(body[:-1][:250] + body[250:-1][-250:])):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            for row in cells[top + 1 : bottom + 1] if top > filled[header] and left < len(names) else ():
+                row[left] = cells[top][left]
+        first_rows = text(body[:PREVIEW_ROWS])
+        while body and is_totals(text(body[-1:])[0], first_rows + text(body[-PREVIEW_ROWS // 4 :])):
             body.pop()
         if not body:
             raise NoRows(content.name)
         columns = zip(*(cells[at] for at in body), strict=True)
         super().__init__(pa.table([_column(column) for column in columns], names=names))
         self._sheet_rows = body
+        refuse_inner_totals(first_rows[: len(body)], lambda row: f"{content.name}, {self.place(row)}")
 
         file_name = {"file": base_name(content.name)}
         noticed = [
@@ -58,26 +70,25 @@ class Excel(InMemory):
 def _pick_sheet(
     book: CalamineWorkbook, wanted: str | None, name: str, expected: Collection[str]
 ) -> CalamineSheet:
-    """Open the named sheet, or else the first visible one with familiar columns, or with any rows."""
+    """Open the named sheet, or else the first visible one with the most familiar columns, up to two."""
     if wanted is not None:
         for candidate in book.sheet_names:
             if fold(candidate) == fold(wanted):
-                return book.get_sheet_by_name(candidate, load_merged_cells=False)
+                return book.get_sheet_by_name(candidate, load_merged_cells=True)
         raise InputError(
             f"{name} has no sheet {quoted(wanted)} for --sheet. {suggest(wanted, book.sheet_names)}"
         )
-    fallback = None
+    best, most = None, -1
     for about in book.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        if about.visible == SheetVisibleEnum.Visible and most < 2:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             if sheet.height > 1:
                 top = ([spell(cell) for cell in row] for row in sheet.to_python(nrows=HEADER_WITHIN))
-                if any(familiar_names(row, expected) for row in top):
-                    return sheet
-                fallback = fallback or sheet
-    if fallback is None:
+                if (familiar := max(familiar_names(row, expected) for row in top)) > most:
+                    best, most = sheet, familiar
+    if best is None:
         raise NoRows(name)
-    return fallback
+    return best
 
 
 def _plain(row: Any) -> list[Any]:

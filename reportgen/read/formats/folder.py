@@ -1,5 +1,6 @@
 """A folder of part files, as Spark and Hive write it."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -10,8 +11,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.read.formats.source import PREVIEW_ROWS, Columns, Source, stacked
+from reportgen.read.formats.source import PREVIEW_ROWS, Columns, Source, base_name, stacked
 from reportgen.read.values import listed, quoted
+from reportgen.report import Choice
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -50,9 +52,16 @@ def part_files(folder: Path) -> list[Path]:
     """List the data files, leaving out markers and checksums."""
     check_plain_folder(str(folder), lambda entry: (folder / entry).exists())
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(
+    files = sorted(
         path for path in found if not any(name[0] in "._" and "=" not in name for name in path.parts)
     )
+    unnumbered = {re.sub(r"(?<=^part).*|[\da-f-]{8,}|\d+", "", path.name) for path in files}
+    if len(unnumbered) > 1 and not (folder / "_SUCCESS").exists():
+        raise InputError(
+            f"{folder} holds {listed(map(str, files))}, which are not named like parts of one table.\n"
+            "If each is a model, name the files one by one. To stack them, add an empty file _SUCCESS."
+        )
+    return files
 
 
 class Folder(Source):
@@ -63,6 +72,8 @@ class Folder(Source):
         self.columnar = all(part.source.columnar for part in parts)
         self.decimal_comma = any(part.source.decimal_comma for part in parts)
         self.choices = [choice for part in parts for choice in part.source.choices]
+        if len(parts) > 1 and not Path(name, "_SUCCESS").exists():
+            self.choices.append(Choice("stacked", {"folder": base_name(name), "count": len(parts)}))
         previews = []
         for part in parts:
             rows = part.source.preview.slice(0, 1 + PREVIEW_ROWS // len(parts))

@@ -1,13 +1,14 @@
 """A table that is already in memory."""
 
 import hashlib
-import io
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
 
 from reportgen.errors import UsageError
 from reportgen.read.formats.source import column_of
+from reportgen.read.numbers import decoded
 
 
 def to_table(frame: object) -> pa.Table:
@@ -20,6 +21,8 @@ def to_table(frame: object) -> pa.Table:
         return pa.table(
             [_converted(column) for column in columns], names=[str(each.name) for each in columns]
         )
+    if isinstance(frame, Mapping) and any(isinstance(each, pd.DataFrame) for each in frame.values()):
+        raise UsageError("only one DataFrame can be evaluated. Merge them, with a score column per model.")
     try:
         return pa.table(frame)
     except (TypeError, ValueError, pa.ArrowException) as error:
@@ -28,29 +31,20 @@ def to_table(frame: object) -> pa.Table:
 
 def _converted(column: Any) -> pa.Array:
     """Convert a pandas column; one of mixed types must not fail a run that may never use it."""
+    import pandas as pd
+
+    kind = column.cat.categories.dtype if isinstance(column.dtype, pd.CategoricalDtype) else column.dtype
+    if isinstance(kind, pd.PeriodDtype | pd.IntervalDtype):  # Arrow would keep only their inner numbers
+        column = column.astype(str).where(column.notna())
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):
         return column_of(column.astype(object).where(column.notna(), None).tolist())
 
 
-class _Digest(io.RawIOBase):
-    def __init__(self) -> None:
-        self.sha256 = hashlib.sha256()
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.sha256.update(data)
-        return len(data)
-
-
 def content_sha256(table: pa.Table) -> str:
     """Hash names, types and cells, however the columns are chunked."""
-    digest = _Digest()
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        alone = pa.table([column], names=[name]).combine_chunks()
-        with pa.ipc.new_stream(pa.PythonFile(digest, "w"), alone.schema) as writer:
-            writer.write_table(alone)
-    return digest.sha256.hexdigest()
+    digest = hashlib.sha256(str(table.schema.remove_metadata()).encode())
+    for column in table.columns:
+        digest.update(pa.record_batch([decoded(column).combine_chunks()], names=[""]).serialize())
+    return digest.hexdigest()

@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import accumulate
 
 from reportgen.errors import InputError
 from reportgen.read.names import is_usual
-from reportgen.read.values import as_number, fold, is_whole
+from reportgen.read.values import as_number, fold, is_fraction, key, quoted
 
 Row = Sequence[str]
 HEADER_WITHIN = 50
+_FEW_VALUES = 20
 
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|totale|sum|summe|gesamt|mean|average|合计|合計|总计|總計)( ?\(.*\))?:?"
+    r"((grand |sub-?)?totals?|totale|sum|summe|gesamt|mean|average|[小合总總][计計]|汇总)( ?\(.*\))?:?"
 )
 
 
@@ -34,7 +36,8 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
 
     def likeness(at: int) -> tuple[bool, int, bool]:
         row = rows[at]
-        if _has_fraction(row):
+        is_note = [cell.strip().endswith(":") for cell in row[:2]] == [True, False]
+        if is_note or _has_fraction(row):
             return False, 0, True
         unnamed_index = not row[0].strip() or len(row) < len(rows[-1])
         once = [cell for column, cell in enumerate(row) if times[column, cell] == 1]
@@ -50,26 +53,54 @@ def require_names(name: str, header: Row, expected: Collection[str]) -> None:
 
 
 def _has_fraction(row: Row) -> bool:
-    return any(as_number(cell) is not None and not is_whole(cell) for cell in row)
+    return any(map(is_fraction, row))
 
 
-def is_totals(row: Row, others: Sequence[Row]) -> bool:
-    """Tell a totals row from data that happens to hold a word such as "total"."""
-    marks = [at for at, cell in enumerate(row) if _TOTAL.fullmatch(fold(cell))]
-    if not marks or not others:
+def is_totals(row: Row, nearby: Sequence[Row]) -> bool:
+    """Spot a caption such as "Total" that no other row has, unless the row is plainly data."""
+    at = _caption(row)
+    if at is None:
         return False
-    columns = [[other[at] for other in others if at < len(other)] for at in range(len(others[0]))]
-    if marks[0] >= len(columns) or fold(row[marks[0]]) in map(fold, columns[marks[0]]):
+    others = [other for other in dict.fromkeys(map(tuple, nearby)) if other != tuple(row)]
+    columns = [[other[each] for other in others if each < len(other)] for each in range(len(row))]
+    if not others or fold(row[at]) in map(fold, columns[at]):
         return False
-    return len(row) < len(columns) or any(map(_stands_out, row, columns))
+    return not any(map(_is_class, row, columns)) or any(map(_outweighs, row, columns))
 
 
-def _stands_out(cell: str, column: Row) -> bool:
-    """Spot a gap in a full column, a word among numbers, or a number as large as their sum."""
-    if not cell.strip():
-        return all(other.strip() for other in column)
-    numbers = [number for other in column if (number := as_number(other)) is not None]
-    if 2 * len(numbers) <= len(column):
-        return False
-    number = as_number(cell)
-    return bool(_TOTAL.fullmatch(fold(cell))) if number is None else max(numbers) < sum(numbers) <= number
+def refuse_inner_totals(rows: Sequence[Row], place: Callable[[int], str]) -> None:
+    """Stop at totals above the data, or at a captioned row that adds up the rows just before it."""
+    captioned = [(at, row[cell]) for at, row in enumerate(rows) if (cell := _caption(row)) is not None]
+    for at, caption in captioned[:_FEW_VALUES]:
+        if _adds_up(rows[at], rows[at - 1 :: -1]) if at else len(rows) > 2 and is_totals(rows[0], rows):
+            raise InputError(
+                f"{place(at)}: {quoted(caption)} marks a row of totals among the data.\n"
+                "Remove such rows; only totals at the end are skipped. If it is data, reword that cell."
+            )
+
+
+def _caption(row: Row) -> int | None:
+    words = (at for at, cell in enumerate(row) if not cell[-1:].isdigit() and _TOTAL.fullmatch(fold(cell)))
+    return next(words, None)
+
+
+def _is_class(cell: str, column: Row) -> bool:
+    values = set(map(key, column)) - {""}
+    return key(cell) in values and 1 < len(values) <= _FEW_VALUES
+
+
+def _outweighs(cell: str, column: Row) -> bool:
+    number, numbers = as_number(cell), [as_number(other) or 0 for other in column]
+    return number is not None and max(numbers, default=0) < sum(numbers) <= number
+
+
+def _adds_up(row: Row, above: Sequence[Row]) -> bool:
+    """Tell whether two or more of the nearest rows sum to this one, in each of its several numbers."""
+    spans = []
+    for at, cell in enumerate(row):
+        if number := as_number(cell):
+            sums = accumulate(as_number(other[at]) or 0 for other in above if at < len(other))
+            spans.append(
+                {span for span, each in enumerate(sums) if abs(each - number) * 10_000 <= abs(number)}
+            )
+    return len(spans) > 1 and any(set.intersection(*spans))

@@ -4,8 +4,6 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from threading import Lock
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,20 +20,12 @@ Columns = dict[str, pa.ChunkedArray]
 _BLOCK = 1 << 18
 
 
-class Scan(NamedTuple):
-    sha256: str
-    last_quote: int
-    """The position of the last double quote, or -1."""
-
-
 class Content:
     """A file's bytes: on disk, or in memory once piped, unpacked or decoded."""
 
     def __init__(self, name: str, data: Path | pa.Buffer) -> None:
         self.name = name
         self.data = data
-        self._scan: Scan | None = None
-        self._scanning = Lock()
 
     def open(self) -> pa.NativeFile:
         return pa.OSFile(bytes(self.data)) if isinstance(self.data, Path) else pa.BufferReader(self.data)
@@ -49,24 +39,16 @@ class Content:
             file.seek(start)
             return bytes(file.read(length))
 
-    def blocks(self) -> Iterator[bytes]:
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
         with self.open() as file:
+            file.seek(start)
             yield from iter(lambda: file.read(_BLOCK), b"")
 
     def sha256(self) -> str:
-        return self.scan().sha256
-
-    def scan(self) -> Scan:
-        """Pass over the bytes once, for whichever thread asks first."""
-        with self._scanning:
-            if self._scan is None:
-                digest, last_quote = hashlib.sha256(), -1
-                for at, block in enumerate(self.blocks()):
-                    digest.update(block)
-                    if b'"' in block:
-                        last_quote = at * _BLOCK + block.rindex(b'"')
-                self._scan = Scan(digest.hexdigest(), last_quote)
-            return self._scan
+        if isinstance(self.data, Path):
+            with self.data.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(self.data).hexdigest()
 
 
 class Source(ABC):
@@ -137,7 +119,7 @@ def not_text(name: str, encoding: str = "UTF-8") -> InputError:
     )
 
 
-def damaged(name: str, error: Exception) -> InputError:
+def damaged(name: str, error: Exception | str) -> InputError:
     reason = str(error).partition("\n")[0].rstrip(".")
     return InputError(f"{name} is cut short or damaged: {reason}.\nWrite or copy it again.")
 

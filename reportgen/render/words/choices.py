@@ -6,7 +6,7 @@ from reportgen.i18n import N_, _
 from reportgen.report import Choice
 
 FIRST_PAGE = frozenset(
-    {"against_rest", "flipped", "paired_by_position", "separate_samples", "truth_by_position"}
+    {"against_rest", "flipped", "paired_by_position", "separate_samples", "stacked", "truth_by_position"}
 )
 """The choices that change how the results must be read."""
 
@@ -14,12 +14,14 @@ _SENTENCES = {
     "against_rest": N_("The class “{positive}” is measured against all the others together."),
     "baseline_lacks": N_("The baseline has no column “{column}”, so it is measured without one."),
     "blank_dates": N_("Rows with no date in “{column}” belong to no period: {rows}."),
+    "class_columns": N_("The predictions of {model} come from the columns named after the classes."),
     "column_from": N_("Several files have a column “{column}”; the one in {file} is used."),
     "count_assumed": N_("Unlabelled rows with no count in “{column}” count once each: {rows}."),
     "date_order.day_first": N_("Dates in “{column}” are read as day, month, year."),
     "date_order.month_first": N_("Dates in “{column}” are read as month, day, year."),
     "date_order.year_first": N_("Dates in “{column}” are read as year, month, day."),
     "decimal_comma": N_("Numbers in {file} are read with a decimal comma."),
+    "decimal_point": N_("In {file}, a point before three digits is read as a decimal point."),
     "default_cluster": N_("Values of “{column}” repeat, so rows that share one are treated as one unit."),
     "excel_dates": N_("Numbers in “{column}” are read as Excel dates."),
     "flipped": N_(
@@ -35,9 +37,11 @@ _SENTENCES = {
     "passed_over": N_("These columns could be predictions but are not used: {columns}."),
     "positive": N_("The event is “{positive}”."),
     "predicted": N_("The predicted classes of {model} come from “{column}”."),
+    "rest": N_("The other classes are {classes}."),
     "score": N_("The predictions of {model} come from “{column}”."),
     "separate_samples": N_("The files {files} cover different rows, so their models are compared unpaired."),
     "sheet": N_("Of the sheets in {file}, “{sheet}” is read."),
+    "stacked": N_("The {count} files in {folder} are read as one table."),
     "task.binary": N_("The outcome is treated as two classes."),
     "task.multiclass": N_("The outcome is treated as several classes."),
     "task.regression": N_("The outcome is treated as a number."),
