@@ -46,6 +46,10 @@ def guess_models(
     if not singles and not whole and outcome.task != "multiclass":
         singles = [column for column in rest if preview.holds_fractions(column)]
         doubtful = [column for column in rest if preview.may_hide_fractions(column)]
+    if not singles and outcome.task == "regression":  # reading them will name the cell that is no number
+        singles = [column for column in rest if is_score_name(column)]
+    for column in singles:
+        preview.find(column)  # refuses a name that two columns share
     if outcome.task == "binary":
         _refuse_doubtful(singles, families, label, preview, outcome)
         _refuse_confidence(singles, usable, label, preview, outcome)
@@ -65,22 +69,6 @@ def guess_models(
         if column not in used
         and (is_score_name(column) or preview.holds_fractions(column) or column in doubtful)
     ]
-
-
-def likely_scores(preview: Preview, free: Sequence[str]) -> list[str]:
-    """List the number columns that `guess_models` will probably choose, before the classes are known."""
-    numeric = [column for column in free if not is_bookkeeping(column) and preview.is_numeric(column)]
-    named = [column for column in numeric if is_score_name(column) and not _all_whole(column, preview)]
-    return named or [column for column in numeric if is_score_name(column) or preview.holds_fractions(column)]
-
-
-def likely_classes(preview: Preview, free: Sequence[str]) -> list[str]:
-    named = [column for column in free if is_prediction_name(column) and not is_bookkeeping(column)]
-    return [column for column in named if not preview.is_numeric(column) or _all_whole(column, preview)]
-
-
-def _all_whole(column: str, preview: Preview) -> bool:
-    return not (preview.finite(column) % 1).any()
 
 
 def _is_one_model(family: Family, outcome: Outcome) -> bool:
@@ -203,7 +191,7 @@ def _no_scores(preview: Preview, free: Sequence[str], outcome: Outcome) -> Input
     }[outcome.task]
     classes = f" of {listed(map(quoted, outcome.classes))}" if outcome.task == "multiclass" else ""
     likely = [name for name in free if not is_bookkeeping(name) and preview.is_numeric(name)]
-    likely = [name for name in likely if not _all_whole(name, preview)] or likely
+    likely = [name for name in likely if (preview.finite(name) % 1).any()] or likely
     example = " ".join(f"--score {shlex.quote(name)}" for name in likely[:8])
     if example and outcome.task != "multiclass":
         how += f", for example: {example}"

@@ -1,24 +1,23 @@
 """Open the files of a run, and load the columns that it is likely to need."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from reportgen.errors import UsageError
+from reportgen.errors import ReportgenError, UsageError
 from reportgen.read.conditions import parse_conditions
-from reportgen.read.families import CLASS, covers
+from reportgen.read.families import covers
 from reportgen.read.formats import STANDARD_INPUT, open_path
 from reportgen.read.formats.frame import content_sha256, to_table
 from reportgen.read.formats.source import InMemory
-from reportgen.read.guess import likely_classes, likely_scores
 from reportgen.read.joins import id_columns
-from reportgen.read.model_columns import holds_levels
-from reportgen.read.models import ModelFile, Request, free_columns, requests_by_file
+from reportgen.read.model_columns import ModelColumns
+from reportgen.read.models import ModelFile, choose_models
 from reportgen.read.names import split_name
-from reportgen.read.outcome import MAX_NUMERIC_CLASSES, asks_for_classes
+from reportgen.read.outcome import MAX_NUMERIC_CLASSES, Outcome, asks_for_classes, choose_outcome
 from reportgen.read.table import Role, Table
-from reportgen.read.values import fold
 from reportgen.report import Report
 from reportgen.settings import Settings
 
@@ -73,7 +72,7 @@ def open_baseline(settings: Settings) -> Files:
 
 def prepare(files: Files, numeric: bool, settings: Settings, current: Files | None = None) -> None:
     """Start on each table. `current` comes with the baseline's files."""
-    requests = requests_by_file(files.models, settings, current.models if current else ())
+    models = dict(zip(files.tables, _foreseen_models(files, settings, current), strict=False))
     keys = id_columns(files.tables, settings, required=current is None)
     slices = [] if current else [settings.date, *settings.segment]
     conditions = () if current else (*settings.where, *settings.baseline_where)
@@ -91,10 +90,9 @@ def prepare(files: Files, numeric: bool, settings: Settings, current: Files | No
         ]
         if table in files.labels:
             (numbers if numeric else texts).append(files.labels[table])
-        if table.role != "truth":
-            classes, scores = _likely_predictions(files.models[at], requests[at], settings)
-            texts += [] if numeric else classes
-            numbers += scores + (classes if numeric else [])
+        for model in models.get(table, ()):
+            texts += model.text_columns
+            numbers += model.number_columns
         table.prepare(texts, numbers)
 
 
@@ -113,22 +111,14 @@ def _files(named: Sequence[tuple[str | None, Table]], wanted: str | None, truth:
     return Files(tables, [ModelFile(table.preview, name, labels.get(table)) for name, table in named], labels)
 
 
-def _likely_predictions(
-    file: ModelFile, requests: Sequence[Request], settings: Settings
-) -> tuple[list[str], list[str]]:
-    """Foresee a file's columns of text and of numbers. A wrong guess only costs a second pass."""
-    preview, free = file.preview, free_columns(file, settings)
-    if not requests:
-        return likely_classes(preview, free), likely_scores(preview, free)
-    texts: list[str] = []
-    numbers: list[str] = []
-    for option, _, wanted in requests:
-        if column := preview.find(wanted):
-            is_text = option == "--predicted" or holds_levels(column, preview, settings.levels)
-            (texts if is_text else numbers).append(column)
-        elif CLASS in wanted:
-            before = fold(wanted).partition(CLASS)[0]
-            numbers += [
-                name for name in free if fold(name).startswith(before) and preview.holds_fractions(name)
-            ]
-    return texts, numbers
+def _foreseen_models(files: Files, settings: Settings, current: Files | None) -> list[list[ModelColumns]]:
+    """Choose the models from the previews' labels. A wrong guess only costs a second pass."""
+    labels = [text for table, label in files.labels.items() for text in table.preview.values(label)]
+    outcome = Outcome("binary", ("0", "1"), "1")
+    with suppress(ReportgenError):
+        outcome, _ = choose_outcome(
+            "", dict.fromkeys(labels or outcome.classes, 1), settings, files.has_class_columns(labels)
+        )
+    with suppress(ReportgenError):
+        return choose_models(files.models, outcome, settings, current.models if current else ())[0]
+    return []

@@ -43,11 +43,11 @@ def choose_models(
     files: Sequence[ModelFile], outcome: Outcome, settings: Settings, current: Sequence[ModelFile] = ()
 ) -> tuple[list[list[ModelColumns]], list[Choice]]:
     """List each file's models. Baseline files, which come with the `current` ones, may lack some."""
-    requests = requests_by_file(files, settings, current)
+    requests = _requests_by_file(files, settings, current)
     found: list[list[ModelColumns]] = []
     passed_over: list[str] = []
     for file, own in zip(files, requests, strict=True):
-        free = free_columns(file, settings)
+        free = _free_columns(file, settings)
         if own:
             found.append(_requested(own, file, free, outcome, settings))
         else:
@@ -75,7 +75,7 @@ def choose_models(
     return found, choices
 
 
-def free_columns(file: ModelFile, settings: Settings) -> list[str]:
+def _free_columns(file: ModelFile, settings: Settings) -> list[str]:
     """List the columns that have no other job."""
     conditions = parse_conditions((*settings.where, *settings.baseline_where), [file.preview])
     roles = [
@@ -96,7 +96,7 @@ def free_columns(file: ModelFile, settings: Settings) -> list[str]:
     return free if all(map(is_bookkeeping, others)) else others
 
 
-def requests_by_file(
+def _requests_by_file(
     files: Sequence[ModelFile], settings: Settings, current: Sequence[ModelFile] = ()
 ) -> list[list[Request]]:
     """Hand each --score and --predicted to the file that it names, or else to those with its column."""

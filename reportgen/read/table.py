@@ -1,7 +1,6 @@
 """One input's whole columns, loaded when first needed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -41,11 +40,7 @@ class Table:
         self._numbers: dict[str, Floats] = {}
 
     def prepare(self, texts: Sequence[str], numbers: Sequence[str]) -> None:
-        """Check that the columns likely to be needed will fit, and parse a text file once for all of them."""
-        per_row = (
-            COUNTING_BYTES_PER_ROW + 4 * len(texts) + (8 if self._source.columnar else 16) * len(numbers)
-        )
-        require_memory(self.name, self._source.rows * per_row)
+        """Parse a text file once for all the columns that are likely to be needed."""
         if not self._source.columnar:
             self.load(texts, numbers)
         elif numbers:
@@ -58,7 +53,9 @@ class Table:
             return
         for name in (*texts, *numbers):
             self.preview.find(name)  # refuses a name that two columns share
-        with self._reading():
+        per_row = 4 * len(texts) + (8 if self._source.columnar else 16) * len(numbers)
+        require_memory(self.name, self._source.rows * (COUNTING_BYTES_PER_ROW + per_row))
+        with reading(self.name), showing_progress(base_name(self.name), self._source.rows):
             columns = self._source.read(texts, numbers)
             size = len(next(iter(columns.values())))
             self._cells |= {name: columns[name] for name in texts}
@@ -119,11 +116,6 @@ class Table:
                 return Input(base_name(name), role, sha256(), size)
 
         return describe
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        with reading(self.name), showing_progress(base_name(self.name), self._source.rows):
-            yield
 
     def _release(self) -> None:
         """Hand Arrow's freed memory back, where there is enough of it to be worth the time."""

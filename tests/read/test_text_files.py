@@ -161,7 +161,7 @@ def test_stray_quotes_do_not_swallow_rows(read, refusal):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("actual,pred / $10.50,$11.00 / $20.00,$20.00 / $30.25,$29.00", "--score"),
+        ("actual,pred / $10.50,$11.00 / $20.00,$20.00 / $30.25,$29.00", 'line 2: "actual" holds "$10.50"'),
         ("actual,pred / $10.50,11 / $20.00,20 / $30.25,29", 'line 2: "actual" holds "$10.50"'),
         ("actual,pred / " + " / ".join(f'"1,1{at:02}",5' for at in range(30)), '"1,100", whose decimal mark'),
         ("actual;pred / 1.200;1.300 / 950;900 / 2.500;2.400", 'line 2: "pred" holds "1.300", whose decimal'),
