@@ -186,3 +186,7 @@ def test_a_cell_as_long_as_a_document(read):
 
 def test_notes_that_hold_usual_names_are_not_the_header(read):
     assert rows(read("Label:,BAD / Score:,xgb /  / BAD,xgb / 1,0.9 / 0,0.25 / 1,0.125", label="BAD")) == ROWS
+
+
+def test_totals_whose_label_sums_to_a_class(read):
+    assert truth(read("name,label,score / a,1,0.9 / b,0,0.2 / c,0,0.1 / Total,1,1.2")) == [1, 0, 0]

@@ -15,8 +15,8 @@ from reportgen.read.formats.layout import (
     find_header,
     is_blank,
     is_totals,
+    likeliest_header,
     refuse_inner_totals,
-    require_names,
 )
 from reportgen.read.formats.source import PREVIEW_ROWS, Content, NoRows
 
@@ -70,11 +70,9 @@ def sniff(content: Content, expected: Collection[str]) -> Dialect:
     separators = "".join(mark for mark in separators if mark in top or mark == separators[0])
     separator = max(separators, key=lambda candidate: _fit(lines, candidate, expected))
     found = _filled(lines, separator)
-    if len(found) < 2:
-        raise NoRows(content.name)
-    at = find_header([record.cells for record in found[: 2 * HEADER_WITHIN]], expected)
-    header, body = found[at], [record.cells for record in found[at + 1 :]]
-    require_names(content.name, header.cells, expected)
+    filled = [record.cells for record in found]
+    at = find_header(content.name, filled, expected)
+    header, body = found[at], filled[at + 1 :]
     names = _names(header.cells, body, separator)
 
     start = sum(map(len, raw[: header.last_line]))
@@ -104,7 +102,7 @@ def _fit(lines: list[str], separator: str, expected: Collection[str]) -> tuple[b
     rows = [record.cells for record in _filled(islice(lines, 2 * HEADER_WITHIN), separator)]
     if not any(len(row) > 1 for row in rows):
         return False, 0, len(rows)
-    at = find_header(rows, expected)
+    at = likeliest_header(rows, expected)
     header, body = rows[at], rows[at + 1 :]
     width = len(_names(header, body, separator))
     matching = 1 + sum(len(row) == width for row in body)

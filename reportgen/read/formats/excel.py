@@ -13,7 +13,6 @@ from reportgen.read.formats.layout import (
     find_header,
     is_totals,
     refuse_inner_totals,
-    require_names,
 )
 from reportgen.read.formats.source import PREVIEW_ROWS, Content, InMemory, NoRows, base_name, column_of
 from reportgen.read.values import fold, quoted, spell
@@ -33,15 +32,12 @@ class Excel(InMemory):
             ) from error
         cells = [_plain(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
         filled = [at for at, row in enumerate(cells) if any(cell != "" and spell(cell) for cell in row)]
-        if len(filled) < 2:
-            raise NoRows(content.name)
 
         def text(rows: Sequence[int]) -> list[list[str]]:
             return [[spell(cell) for cell in cells[at]] for at in rows]
 
-        header = find_header(text(filled[: 2 * HEADER_WITHIN]), expected)
+        header = find_header(content.name, text(filled[: 2 * HEADER_WITHIN]), expected)
         [names], body = text([filled[header]]), filled[header + 1 :]
-        require_names(content.name, names, expected)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             for row in cells[top + 1 : bottom + 1] if top > filled[header] and left < len(names) else ():
                 row[left] = cells[top][left]

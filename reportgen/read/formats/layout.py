@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 
 from reportgen.errors import InputError
+from reportgen.read.formats.source import NoRows
 from reportgen.read.names import is_usual
 from reportgen.read.values import as_number, fold, is_fraction, key, quoted
 
@@ -28,7 +29,7 @@ def familiar_names(row: Row, expected: Collection[str]) -> int:
     return len({cell for cell in row if fold(cell) in expected or (len(cell) > 1 and is_usual(cell))})
 
 
-def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
+def likeliest_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     """Pick the first of the rows that look most like a header. No row may be blank."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     times = Counter(cell for row in rows for cell in enumerate(row))  # a name, unlike a value, occurs once
@@ -47,9 +48,14 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     return max(range(min(len(rows), HEADER_WITHIN)), key=likeness)
 
 
-def require_names(name: str, header: Row, expected: Collection[str]) -> None:
-    if _has_fraction(header) and not familiar_names(header, expected):
+def find_header(name: str, rows: Sequence[Row], expected: Collection[str]) -> int:
+    """Find the header among a file's first filled rows, or refuse the file."""
+    if len(rows) < 2:
+        raise NoRows(name)
+    at = likeliest_header(rows[: 2 * HEADER_WITHIN], expected)
+    if _has_fraction(rows[at]) and not familiar_names(rows[at], expected):
         raise InputError(f"{name} has no header row.\nAdd a first line that names the columns.")
+    return at
 
 
 def _has_fraction(row: Row) -> bool:
@@ -65,7 +71,7 @@ def is_totals(row: Row, nearby: Sequence[Row]) -> bool:
     columns = [[other[each] for other in others if each < len(other)] for each in range(len(row))]
     if not others or fold(row[at]) in map(fold, columns[at]):
         return False
-    return not any(map(_is_class, row, columns)) or any(map(_outweighs, row, columns))
+    return not any(map(_is_class, row, columns)) or _adds_up(row, others[::-1])
 
 
 def refuse_inner_totals(rows: Sequence[Row], place: Callable[[int], str]) -> None:
@@ -87,11 +93,6 @@ def _caption(row: Row) -> int | None:
 def _is_class(cell: str, column: Row) -> bool:
     values = set(map(key, column)) - {""}
     return key(cell) in values and 1 < len(values) <= _FEW_VALUES
-
-
-def _outweighs(cell: str, column: Row) -> bool:
-    number, numbers = as_number(cell), [as_number(other) or 0 for other in column]
-    return number is not None and max(numbers, default=0) < sum(numbers) <= number
 
 
 def _adds_up(row: Row, above: Sequence[Row]) -> bool:
