@@ -117,7 +117,7 @@ def _refuse_doubtful(
     event = quoted(outcome.positive or "")
     fractions = [column for column in singles if preview.holds_fractions(column)][:20]
     for group in [*combinations(fractions, 2), *([fractions] if len(fractions) > 2 else [])]:
-        if len(set(preview.finite(group[0]))) > 1 and preview.sum_to_one(group):
+        if preview.sum_to_one(group) and len(set(preview.finite(group[0]))) > 1:
             raise InputError(
                 f"{listed(map(quoted, group))} in {preview.name} sum to 1, like one model's classes. "
                 f"Which scores {event}?\n"
