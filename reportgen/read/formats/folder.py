@@ -72,7 +72,7 @@ class Folder(Source):
         self.columnar = all(part.source.columnar for part in parts)
         self.decimal_comma = any(part.source.decimal_comma for part in parts)
         self.choices = [choice for part in parts for choice in part.source.choices]
-        if len(parts) > 1 and not Path(name, "_SUCCESS").exists():
+        if len(parts) > 1 and not all(part.path.name.startswith("part") for part in parts):
             self.choices.append(Choice("stacked", {"folder": base_name(name), "count": len(parts)}))
         previews = []
         for part in parts:
