@@ -25,10 +25,11 @@ from reportgen.render.charts.plot import (
     whiskers,
 )
 from reportgen.render.numbers import count, formatted
-from reportgen.render.words.terms import group_name, measure_name, term
+from reportgen.render.words.terms import group_name, measure_name, prose, term
 from reportgen.report import Estimate, Model, Report, Slice
 
 _ROW = 11
+_MOST_MODELS = 40
 
 
 def pens(report: Report) -> dict[str, Pen]:
@@ -79,8 +80,8 @@ def intervals(report: Report) -> Chart | None:
     models = [model for model in report.models if model.value(key) is not None]
     if not models:
         return None
-    # A page holds only so many rows, and the table above has them all.
-    models = sorted(models, key=lambda model: -MEASURES[key].gain(model.value(key) or 0))[:40]
+    ranked = sorted(models, key=lambda model: -MEASURES[key].gain(model.value(key) or 0))
+    models = ranked[:_MOST_MODELS]
     estimates, label = (
         [model.metrics[key] for model in models],
         _("{measure} with 95% interval", measure=measure_name(key)),
@@ -101,7 +102,7 @@ def intervals(report: Report) -> Chart | None:
     for row, model in enumerate(models):
         marks += estimates_at([row], [model.metrics[key]], own[model.name], upright=False, size=5)
     if len(models) > 1:
-        first, last = (formatted(each.value, key) for each in (estimates[0], estimates[-1]))
+        first, last = (formatted(model.value(key), key) for model in (ranked[0], ranked[-1]))
         caption = _(
             "The models run from {first} to {last}; "
             "a paired test can tell two apart even where intervals overlap.",
@@ -116,6 +117,8 @@ def intervals(report: Report) -> Chart | None:
             low=formatted(estimates[0].low, key),
             high=formatted(estimates[0].high, key),
         )
+    if len(ranked) > len(models):
+        caption = prose([caption, _("Only the best {count} are drawn.", count=len(models))])
     return Chart(title, caption, Plot((HALF[0], max(HALF[1], len(models) * _ROW + 40)), x, y, marks))
 
 

@@ -36,8 +36,11 @@ def charts(report: Report) -> Iterator[Block]:
     lines = len(report.models) + len(report.gates) + 4 * bool(report.gates) + 2 * len(finding_lines(report))
     height: float = min(230, max(_LOWEST, _TALLEST - 14 * lines))
     pair = [chart for chart in (lead_chart(report), _second_chart(report)) if chart]
-    height = max([height, *(chart.plot.size[1] for chart in pair if chart.plot.size != HALF)])
-    yield from rows(replace(chart, plot=chart.plot._replace(size=(HALF[0], height))) for chart in pair)
+    for at, chart in enumerate(pair):
+        # A chart with many rows is already as tall as it needs to be.
+        if chart.plot.size[1] <= max(height, HALF[1]):
+            pair[at] = replace(chart, plot=chart.plot._replace(size=(HALF[0], height)))
+    yield from rows(pair)
 
 
 def methods(report: Report) -> Iterator[Block]:
