@@ -33,7 +33,7 @@ translations: .venv/.installed ## Bring the catalogues up to date with the sourc
 		-F templates/translations/babel.cfg reportgen templates
 	for language in zh_TW zh_CN; do \
 		$(BIN)/pybabel -q update -i .venv/messages.pot -l $$language -o templates/translations/$$language.po \
-			--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date; \
+			--no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date; \
 	done
 
 pango: .venv/.installed
