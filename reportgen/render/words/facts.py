@@ -98,6 +98,8 @@ def _sampling(report: Report) -> Iterator[str]:
     settings = report.provenance.settings
     if "where" in settings:
         yield _("Only rows where {conditions}.", conditions=listed(settings["where"]))
+    if baseline := settings.get("baseline") or settings.get("baseline-where"):
+        yield _("The baseline is {baseline}.", baseline=listed(baseline))
     if "weight" in settings:
         yield _("Figures are weighted by {column}.", column=settings["weight"])
     if "prevalence" in settings:
