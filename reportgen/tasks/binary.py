@@ -15,7 +15,17 @@ from reportgen.metrics import calibration, curves, ranking, rates
 from reportgen.metrics.bands import even_edges, score_bands
 from reportgen.metrics.differences import Difference, correlated, mcnemar
 from reportgen.metrics.intervals import undefined
-from reportgen.report import Calibration, Candidate, Confusion, Curves, Metrics, Model, RocOrder, Scores
+from reportgen.report import (
+    Calibration,
+    Candidate,
+    Confusion,
+    Curves,
+    Estimate,
+    Metrics,
+    Model,
+    RocOrder,
+    Scores,
+)
 from reportgen.sample import ModelInfo
 from reportgen.settings import Settings
 from reportgen.tasks.decisions import candidates, stakes_of
@@ -69,6 +79,9 @@ class Binary:
             options = [replace(option, in_use=False) for option in options]
         threshold = next((option.cutoff for option in options if option.in_use), None)
         figures = self._figures(counted, rows.weighted, threshold, scores, in_full=True)
+        if self.settings.prevalence and figures.rows:
+            # It was assumed, not estimated, so it has no interval.
+            figures.metrics["prevalence"] = Estimate(figures.metrics["prevalence"].value)
         labelled = tally if tally is not None and len(tally) else None
         result = Model(
             name=model.name,

@@ -66,3 +66,8 @@ def test_the_first_page_says_what_was_assumed_and_left_out():
     text = " ".join(facts(reportgen.evaluate(frame, prevalence=0.02)))
     assert "3 with no score" in text
     assert "assumed event rate of 2.0%" in text
+
+
+def test_an_assumed_event_rate_has_no_interval():
+    rate = reportgen.evaluate(binary(["score"]), prevalence=0.02).models[0].metrics["prevalence"]
+    assert (rate.value, rate.low, rate.high) == (pytest.approx(0.02), None, None)
