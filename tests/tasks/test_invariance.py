@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from reportgen.report import Estimate
 from tests.tasks.samples import assert_same, assess, chosen, evaluate, leaves, sample, sound, sound_classes
 
 ROWS = 240
@@ -141,7 +142,10 @@ def test_a_prevalence_is_a_weight_per_class():
     truth, risk = sound(np.random.default_rng(0), ROWS)
     weight = np.where(truth, 0.02 / truth.mean(), 0.98 / (1 - truth.mean()))
     model = assess(sample(truth, risk), prevalence=0.02)
-    assert_same(model, assess(sample(truth, risk, weight=weight)))
+    weighted = assess(sample(truth, risk, weight=weight))
+    # The one difference: an assumed rate has no interval.
+    weighted.metrics["prevalence"] = Estimate(0.02)
+    assert_same(model, weighted)
     assert_same(model.metrics["auc"], assess(sample(truth, risk)).metrics["auc"])
 
 
