@@ -281,6 +281,10 @@ class Model(Part, frozen=True, kw_only=True):
     baseline: Baseline | None = None
     pooling: Pooling | None = None
 
+    @property
+    def candidate_in_use(self) -> Candidate | None:
+        return next((option for option in self.candidates if option.in_use), None)
+
     def value(self, key: str) -> float | None:
         return self.metrics[key].value if key in self.metrics else None
 
@@ -317,6 +321,11 @@ class Slice(Part, frozen=True, kw_only=True):
     immature: bool = False
     shift: Shift | None = None
     pooling: Pooling | None = None
+
+    @property
+    def subject(self) -> str:
+        """How findings and gates name this slice."""
+        return f"{self.column}={self.value}"
 
 
 class Gate(Part, frozen=True, kw_only=True):
@@ -446,6 +455,10 @@ class Report(Part, frozen=True, kw_only=True):
     def periods(self, model: str) -> list[Slice]:
         """List a model's periods, oldest first."""
         return [part for part in self.slices if part.kind == "period" and part.model == model]
+
+    def dated_periods(self, model: str) -> list[Slice]:
+        """List a model's periods without the one that holds the rows with no date."""
+        return [part for part in self.periods(model) if part.value]
 
     def segments(self, model: str) -> list[Slice]:
         return [part for part in self.slices if part.kind == "segment" and part.model == model]

@@ -63,8 +63,7 @@ def segment_findings(report: Report, model: Model) -> Iterator[Finding]:
         if len(parts := list(column)) > 1:
             suspects += zip(parts, pooled_others(*_sized(parts, measure)), strict=True)
     for part, values in _worse(suspects, measure, limits.segment_gap, limits):
-        subject = f"{part.column}={part.value}"
-        yield Finding("weak_segment", "warning", model.name, subject, {"column": part.column, **values})
+        yield Finding("weak_segment", "warning", model.name, part.subject, {"column": part.column, **values})
 
 
 def _drop_severity(measure: str, value: float, reference: float, limits: Tolerances) -> Severity:
@@ -115,7 +114,7 @@ def baseline_findings(report: Report, model: Model) -> Iterator[Finding]:
 def period_reference(report: Report, model: Model) -> tuple[Estimate | None, list[Slice]]:
     """Give what periods are held against, the baseline or else their own first third, and those held."""
     measure = judged_by(report, model)
-    periods = _testable([part for part in report.periods(model.name) if part.value], measure)
+    periods = _testable(report.dated_periods(model.name), measure)
     if model.baseline and model.baseline.metrics[measure].low is not None:
         return model.baseline.metrics[measure], periods
     if len(periods) < 2:
@@ -125,7 +124,7 @@ def period_reference(report: Report, model: Model) -> tuple[Estimate | None, lis
 
 
 def period_findings(report: Report, model: Model) -> Iterator[Finding]:
-    dated = [part for part in report.periods(model.name) if part.value]
+    dated = report.dated_periods(model.name)
     if not dated:
         return
     for latest in recent_shifts(dated)[::-1]:

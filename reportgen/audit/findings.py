@@ -72,7 +72,7 @@ def _decisions(model: Model) -> Iterator[Finding]:
     accuracy, majority, recall = (model.value(key) for key in ("accuracy", "nir", "recall"))
     if accuracy is None or majority is None or majority == 1:
         return
-    used = next((option for option in model.candidates if option.in_use), None)
+    used = model.candidate_in_use
     better = next((option.printed for option in model.candidates if option.rule == "ks"), None)
     values: dict[str, Any] = {"threshold": used and used.printed, "suggested": better}
     # With rare events 0.5 is a poor threshold for a sound model, and a fitted one trades accuracy on purpose.

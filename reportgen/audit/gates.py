@@ -133,7 +133,7 @@ def _segments(segments: Sequence[Slice], rule: Rule) -> tuple[list[_Reading], in
     if all(_value(estimate, rule) is None for estimate in estimates):
         return [_Reading(estimates[0], "segment")], 0
     judged = [
-        _Reading(estimate, "segment", f"{part.column}={part.value}")
+        _Reading(estimate, "segment", part.subject)
         for part, estimate in zip(segments, estimates, strict=True)
         if _value(estimate, rule) is not None and _is_evidence(part, estimate, rule)
     ]

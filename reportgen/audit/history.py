@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from reportgen import files
+from reportgen.audit.matching import match_models
 from reportgen.errors import UsageError
 from reportgen.report import SCHEMA, Finding, History, Input, Metrics, Model, PastResult, Report
 
@@ -134,11 +135,7 @@ def _fingerprint(run: Report | _Entry, ignoring: Sequence[str] = ()) -> str:
 
 
 def _matched(report: Report, run: _Entry) -> dict[str, _Model]:
-    """Give a run's models under today's names: the same name, or directly when each side has one."""
-    names = [model.name for model in report.models]
-    if len(names) == len(run.models) == 1:
-        return {names[0]: run.models[0]}
-    return {model.name: model for model in run.models if model.name in names}
+    return match_models([model.name for model in report.models], run.models)
 
 
 def _vanished(report: Report, runs: Sequence[_Entry]) -> list[str]:

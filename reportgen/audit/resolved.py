@@ -39,7 +39,7 @@ def _was_looked_for(finding: Finding, report: Report, model: Model) -> bool:
             return any(part.metrics[measure].value is not None for part in periods)
         case "weak_segment":
             judged = (part for part in report.segments(model.name) if part.metrics[measure].value is not None)
-            return any(f"{part.column}={part.value}" == finding.subject for part in judged)
+            return any(part.subject == finding.subject for part in judged)
     return bool(model.rows) and all(
         question in model.status for question in FAULTS if finding.code in FAULTS[question]
     )

@@ -73,7 +73,7 @@ def _calibrated(report: Report, model: Model) -> bool | None:
 
 def _stable(report: Report, model: Model) -> bool | None:
     measure = judged_by(report, model)
-    dated = [part for part in report.periods(model.name) if part.value]
+    dated = report.dated_periods(model.name)
     shifts = [each.shift for each in (model.baseline, *recent_shifts(dated)) if each and each.shift]
     earlier = (model.baseline.metrics if model.baseline else {}, last_run(report, model))
     pairs = [(model.metrics[measure], then[measure]) for then in earlier if measure in then]

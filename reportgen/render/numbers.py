@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import floor, log10
 
 from reportgen.measures import MEASURES, Form
-from reportgen.report import Estimate, Gate
+from reportgen.report import Gate
 
 UNDEFINED = "–"
 MINUS = "−"
@@ -65,12 +65,6 @@ def interval(low: str, high: str) -> str:
         if MINUS in low + high or "+" in low + high
         else f"{low.removesuffix('%')}–{high}"
     )
-
-
-def interval_of(estimate: Estimate, key: str) -> str:
-    if estimate.low is None:
-        return ""
-    return interval(formatted(estimate.low, key), formatted(estimate.high, key))
 
 
 def p_value(p: float) -> str:

@@ -1,7 +1,5 @@
 """Set a model beside the same model on the baseline."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from reportgen.errors import InputError
@@ -13,13 +11,6 @@ from reportgen.report import Baseline, Metrics, Model, Report
 from reportgen.settings import Settings, Tolerances
 
 _CHANGING = ("auc", "ks", "accuracy", "mae")
-
-
-def match_models(names: Sequence[str], earlier: Sequence[Model]) -> dict[str, Model]:
-    """Match models by name, or directly when each side has one."""
-    if len(names) == len(earlier) == 1:
-        return {names[0]: earlier[0]}
-    return {model.name: model for model in earlier if model.name in names}
 
 
 def stored_models(report: Report, settings: Settings) -> list[Model]:

@@ -29,7 +29,7 @@ class Contest:
         adjusted = iter(holm([pair.p for pair in pairs if pair.p is not None]))
         return [pair if pair.p is None else self._judged(pair, next(adjusted), champion) for pair in pairs]
 
-    def best(self, measure: str) -> str | None:
+    def best(self, measure: str, with_champion: Sequence[Comparison]) -> str | None:
         """Name the model that beats every other that has this measure."""
         field = replace_fields(
             self, models=[model for model in self.models if model.value(measure) is not None]
@@ -37,7 +37,10 @@ class Contest:
         if len(field.models) < 2:
             return None
         leader = max(field.models, key=lambda model: MEASURES[measure].gain(model.value(measure) or 0.0))
-        return leader.name if all(other.outcome == "worse" for other in field.against(leader)) else None
+        # A paired test can take a pass over the rows, so the champion's are not made twice.
+        already_made = len(field.models) == len(self.models) and leader.name == with_champion[0].against
+        others = with_champion if already_made else field.against(leader)
+        return leader.name if all(other.outcome == "worse" for other in others) else None
 
     def with_roc(self, comparison: Comparison) -> Comparison:
         by_name = {model.name: model for model in self.models}

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import astuple, replace
 
+from reportgen.audit.matching import match_models
 from reportgen.count.rows import Rows
 from reportgen.errors import UsageError, suggest
 from reportgen.metrics.stability import spread_of
 from reportgen.report import Comparison, Model, Slice
 from reportgen.sample import Dataset, ModelInfo
 from reportgen.settings import Settings
-from reportgen.tasks.baseline import against_baseline, match_models, stored_models
+from reportgen.tasks.baseline import against_baseline, stored_models
 from reportgen.tasks.binary import Binary
 from reportgen.tasks.compare import Contest, shared_measure
 from reportgen.tasks.decisions import known_cutoffs, threshold_rules
@@ -104,7 +105,7 @@ def _measure(task: Task[R, Any], dataset: Dataset[R], settings: Settings) -> Res
         models=models,
         headline=headline,
         champion=champion.name,
-        best=contest.best(headline),
+        best=contest.best(headline, comparisons),
         comparisons=[contest.with_roc(comparison) for comparison in comparisons],
         slices=slices,
         weighted=any(rows.weighted for rows in dataset.samples),

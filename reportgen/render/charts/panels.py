@@ -28,7 +28,7 @@ from reportgen.render.charts.plot import (
 )
 from reportgen.render.numbers import formatted, in_form, percent
 from reportgen.render.words.terms import measure_name
-from reportgen.report import Candidate, Curves, Histogram, Model
+from reportgen.report import Candidate, Curves, CutoffCurve, Histogram, Model
 
 _NEGATIVES = Pen(GREY, (4, 1.5), 1.1)
 _GAP = Pen(INK, (1, 1.5), 0.9)
@@ -54,6 +54,10 @@ def score_axis(model: Model, edges: list[float], label: str) -> Axis:
     return Axis(label, edges[0], edges[-1], ticks=ticks)
 
 
+def _peak(points: CutoffCurve, key: str) -> int:
+    return max(range(len(points.cutoff)), key=lambda at: points.rates[key][at] or 0)
+
+
 def _cutoff_axis(model: Model) -> Axis:
     return score_axis(model, _curves(model).histogram.edges, _("Cutoff"))
 
@@ -77,7 +81,7 @@ def _ks_chart(
     if peak is None:
         caption = _("No cutoff flags a larger share of events than of non-events.")
     else:
-        at = max(range(len(points.cutoff)), key=lambda step: points.rates["ks"][step] or 0)
+        at = _peak(points, "ks")
         low, high = points.rates["fpr"][at] or 0, points.rates["recall"][at] or 0
         lines += [Line([peak, peak], [low, high], RULE), Dots([peak], [ks], RULE, 3)]
         # The corner above the stricter end is the emptiest.
@@ -125,7 +129,7 @@ def ks_by_cutoff(model: Model, pen: Pen, size: Size) -> Chart:
         _stairs(model, "fpr", _NEGATIVES),
         _stairs(model, "ks", _GAP),
     ]
-    at = max(range(len(points.cutoff)), key=lambda step: points.rates["ks"][step] or 0)
+    at = _peak(points, "ks")
     caption = _("The classes separate best at a cutoff of {cutoff}.", cutoff=points.printed[at])
     return _ks_chart(model, pen, size, _cutoff_axis(model), lines, cutoff, (_("KS by cutoff"), caption))
 
@@ -136,7 +140,7 @@ def bars(histogram: Histogram, name: str, colour: str, opacity: float = 0.55) ->
 
 
 def _threshold(model: Model, x: Axis, top: float) -> Iterator[Mark]:
-    used = next((option for option in model.candidates if option.in_use), None)
+    used = model.candidate_in_use
     if used is None:
         return
     at = min(max(used.cutoff, x.low), x.high)
@@ -180,7 +184,7 @@ def trade_off(model: Model, pen: Pen, size: Size) -> Chart:
     x, points = _cutoff_axis(model), _curves(model).by_cutoff
     marks = [*(_stairs(model, key, line) for key, line in own.items()), *_threshold(model, x, 1.14)]
     best = _option(model, "f1")
-    at = max(range(len(points.cutoff)), key=lambda step: points.rates["f1"][step] or 0)
+    at = _peak(points, "f1")
     # With a baseline, the best cutoff on these rows is not among the candidates, and the curve is thinned.
     caption = (
         _(

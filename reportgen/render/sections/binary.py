@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from reportgen.i18n import _
 from reportgen.render.charts import decisions as decision_charts
 from reportgen.render.charts import panels as own
-from reportgen.render.charts.plot import Chart
 from reportgen.render.charts.ranking import by_depth, ranked
 from reportgen.render.numbers import count, formatted, percent
 from reportgen.render.sections.blocks import (
@@ -15,6 +14,7 @@ from reportgen.render.sections.blocks import (
     Text,
     across,
     alone,
+    half_panel,
     panels,
     rows,
 )
@@ -68,9 +68,7 @@ def threshold(report: Report) -> Iterator[Block]:
     scored = [model for model in report.models if model.curves]
     matrices = [_matrix(report, model) for model in models]
     if len(report.models) == 1:
-        yield from rows(
-            [*matrices, *(chart for row in panels(report, scored, own.distribution) for chart in row.items)]
-        )
+        yield from rows([*matrices, *(half_panel(report, model, own.distribution) for model in scored)])
     else:
         yield from rows(matrices, across(len(matrices)))
         yield from panels(report, scored, own.distribution)
@@ -125,11 +123,10 @@ def decisions(report: Report) -> Iterator[Block]:
         for draw in (decision_charts.decision_curve, decision_charts.cost_curve)
         if (chart := draw(report))
     ]
-    trade_offs = list(panels(report, models, own.trade_off))
     if len(models) == 1:
-        shared = [*(chart for row in trade_offs for chart in row.items if isinstance(chart, Chart)), *shared]
+        shared.insert(0, half_panel(report, models[0], own.trade_off))
     else:
-        yield from trade_offs
+        yield from panels(report, models, own.trade_off)
     yield from rows(shared[: len(shared) // 2 * 2])
     if len(shared) % 2:
         yield alone(shared[-1])
@@ -151,7 +148,7 @@ def calibration(report: Report) -> Iterator[Block]:
     )
     band_tables = [tables.calibration_bands(model) for model in models]
     if len(models) == 1:
-        yield from rows([*next(panels(report, models, own.reliability)).items, *band_tables])
+        yield from rows([half_panel(report, models[0], own.reliability), *band_tables])
     else:
         yield from panels(report, models, own.reliability)
         yield from rows(band_tables, across(len(models)))

@@ -87,6 +87,11 @@ def panels(report: Report, models: Sequence[Model], *kinds: Panel) -> Iterator[R
         yield from rows(group, length)
 
 
+def half_panel(report: Report, model: Model, kind: Panel) -> Chart:
+    """Make one model's chart, to share a row with something else."""
+    return kind(model, pens(report)[model.name], HALF)
+
+
 def alone(chart: Chart) -> Row:
     """Stretch a chart across the page."""
     return Row([replace(chart, plot=chart.plot._replace(size=WIDE))], 1)

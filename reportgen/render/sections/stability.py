@@ -8,7 +8,7 @@ from reportgen.render.charts import overview
 from reportgen.render.charts.panels import against_baseline
 from reportgen.render.charts.plot import HALF, THIRD, WIDE
 from reportgen.render.charts.trends import trend
-from reportgen.render.sections.blocks import Block, Text, across, excerpt, panels, rows
+from reportgen.render.sections.blocks import Block, Text, across, excerpt, half_panel, panels, rows
 from reportgen.render.tables import stability as tables
 from reportgen.render.words.terms import prose
 from reportgen.report import Metrics, Report, Slice
@@ -35,7 +35,7 @@ def _weakest(report: Report, parts: Sequence[Slice], most: int) -> list[int]:
     def strength(part: Slice) -> tuple[bool, bool, bool, float]:
         value = part.metrics[report.headline].value
         return (
-            f"{part.column}={part.value}" not in weak,
+            part.subject not in weak,
             value is None,
             part.small,
             MEASURES[report.headline].gain(value or 0),
@@ -79,9 +79,7 @@ def time(report: Report) -> Iterator[Block]:
         labels = sorted({part.value for part in parts if part.value})
         position = {label: at for at, label in enumerate(labels)}
         series = {
-            model.name: {
-                position[part.value]: part.metrics for part in report.periods(model.name) if part.value
-            }
+            model.name: {position[part.value]: part.metrics for part in report.dated_periods(model.name)}
             for model in report.models
         }
         immature = sorted({position[part.value] for part in parts if part.immature and part.value})
@@ -146,7 +144,7 @@ def baseline(report: Report) -> Iterator[Block]:
         largest = sorted(range(len(table.records)), key=lambda row: -table.records[row]["term"])
         bins.append(excerpt(table, largest[:30], remark))
     if len(drawn) == len(shifted) == 1:
-        yield from rows([*next(panels(report, drawn, against_baseline)).items, *bins])
+        yield from rows([half_panel(report, drawn[0], against_baseline), *bins])
     else:
         yield from panels(report, drawn, against_baseline)
         yield from rows(bins, across(len(bins)))

@@ -41,7 +41,7 @@ def slices(report: Report, parts: Sequence[Slice]) -> Table:
             "model": part.model,
             "rows": part.rows + (part.unlabelled if part.immature else 0),
             **part.metrics,
-            f"{report.headline}_note": _("weak") if (part.model, f"{column}={part.value}") in weak else "",
+            f"{report.headline}_note": _("weak") if (part.model, part.subject) in weak else "",
             "psi_note": "?" if part.shift and part.shift.verdict == "too_few_rows" else "",
         }
         for part in parts

@@ -134,7 +134,7 @@ def _threshold_note(models: Sequence[Model]) -> str:
 
 def decision_rule(model: Model) -> str:
     """Say which rows a binary model flags."""
-    used = next((option for option in model.candidates if option.in_use), None)
+    used = model.candidate_in_use
     if used is None or model.scores is None:
         return _("predicted classes") if model.classes_given else _("no threshold")
     rule = _("score {sign} {cutoff}", sign="≤" if model.scores.reversed else "≥", cutoff=used.printed)

@@ -28,7 +28,7 @@ def facts(report: Report) -> list[str]:
     groups = samples(report)
     lines = [_outcome(report)]
     for models in groups:
-        sentences = list(_rows(report, models[0]))
+        sentences = list(_rows(models[0]))
         if len(groups) > 1:
             lines.append(
                 _("{models}: {text}", models=listed([model.name for model in models]), text=prose(sentences))
@@ -55,7 +55,7 @@ def _outcome(report: Report) -> str:
     )
 
 
-def _rows(report: Report, model: Model) -> Iterator[str]:
+def _rows(model: Model) -> Iterator[str]:
     rows = count(model.rows)
     if model.rows and model.positives is not None:
         share = in_form(model.positives / model.rows, "percent")
